@@ -33,8 +33,10 @@ lint: install
 	$(BIN)/lint-imports
 	$(BIN)/shellcheck .ci/run $$(find src examples -name '*.sh' -o -name '*.sbatch')
 	$(BIN)/moorage crds | diff --brief - deploy/crds.yaml || { echo 'run `make generate`'; exit 1; }
+	$(BIN)/python -m tools.reference --check
 
 generate: install
+	$(BIN)/python -m tools.reference
 	$(BIN)/moorage crds > deploy/crds.yaml
 
 bench: install

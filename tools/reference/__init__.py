@@ -1,0 +1,11 @@
+"""The pages of docs/reference, from the commands and the models."""
+
+from moorage import parts
+from moorage.cli import app
+from tools.reference import commands, kinds
+
+
+def pages() -> dict[str, str]:
+    """The text of each, by its file's name."""
+    of_parts = {f"{part.name}.md": kinds.page(part.name, part.kinds) for part in parts.select() if part.kinds}
+    return {"cli.md": commands.page(app), **of_parts}
