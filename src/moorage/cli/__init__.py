@@ -14,6 +14,7 @@ from moorage import __version__
 from moorage.cli import (
     cluster_commands,
     image_commands,
+    install_commands,
     peer_commands,
     reserve_commands,
     sandbox_commands,
@@ -30,6 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(user_commands.app)
+app.add_typer(install_commands.app)
 app.add_typer(cluster_commands.app)
 app.add_typer(reserve_commands.app, name="reserve")
 app.add_typer(peer_commands.borrowing)
