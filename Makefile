@@ -32,12 +32,13 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/shellcheck .ci/run $$(find src examples -name '*.sh' -o -name '*.sbatch')
-	$(BIN)/moorage crds | diff --brief - deploy/crds.yaml || { echo 'run `make generate`'; exit 1; }
+	rm -rf .venv/chart && $(BIN)/python -m moorage.install.chart .venv/chart
+	diff --brief --recursive .venv/chart deploy/chart || { echo 'run `make generate`'; exit 1; }
 	$(BIN)/python -m tools.reference --check
 
 generate: install
 	$(BIN)/python -m tools.reference
-	$(BIN)/moorage crds > deploy/crds.yaml
+	rm -rf deploy/chart && $(BIN)/python -m moorage.install.chart deploy/chart
 
 bench: install
 	$(BIN)/python -m benchmarks

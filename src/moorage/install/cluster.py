@@ -11,6 +11,7 @@ from moorage.capacity.build import tainting
 from moorage.capacity.names import HAND_OVER
 from moorage.errors import MoorageError
 from moorage.install import agents, leftovers, manifests
+from moorage.install.chart import release
 from moorage.install.manifests import Installation
 from moorage.kube.builtin import Deployment, Namespace, Node, Pod
 from moorage.kube.client import Client
@@ -27,6 +28,7 @@ class _Definition(Resource, frozen=True):
 
 async def install(client: Client, installation: Installation, *, patience: float = 300) -> None:
     """Apply or upgrade everything. With any patience, return once resources can be created."""
+    await release.refuse(client)
     await _refuse_foreign_crds(client, installation.parts)
     for manifest in manifests.everything(installation):
         await client.apply(manifest)
@@ -36,6 +38,7 @@ async def install(client: Client, installation: Installation, *, patience: float
 
 async def uninstall(client: Client, parts: Sequence[Part], *, purge: bool = False, patience: float = 300) -> int:
     """Remove the operator and the agents, and return how many of users' resources are left, or `purge` those too."""
+    await release.refuse(client)
     if purge:
         await _refuse_foreign_crds(client, parts)
         await _delete_resources(client, parts, patience)

@@ -7,12 +7,19 @@ from moorage import operator
 from moorage.images import REGISTRY
 from moorage.images.recipes import AGENT, OPERATOR_USER, PAUSE
 from moorage.install import agents, rbac
-from moorage.kube.builtin import Deployment, MutatingWebhookConfiguration, Service, ValidatingWebhookConfiguration
+from moorage.kube.builtin import (
+    Deployment,
+    MutatingWebhookConfiguration,
+    PodDisruptionBudget,
+    Service,
+    ValidatingWebhookConfiguration,
+)
 from moorage.kube.crd import crd
 from moorage.kube.manager import SELECTOR, Part
 from moorage.kube.model import Manifest
 
 PART_OF = {"app.kubernetes.io/part-of": "moorage"}
+OLDEST_KUBERNETES = (1, 30)
 _AT_HOME = {"namespace": operator.NAMESPACE}
 
 
@@ -51,6 +58,7 @@ def operator_objects(installation: Installation) -> list[Manifest]:
         _service(operator.METRICS, "metrics", operator.METRICS_PORT),
         *(manifest for part in installation.parts for manifest in part.objects),
         *_webhooks(installation.parts),
+        _disruption_budget(),
         _deployment(installation),
     ]
     return [_labelled(manifest) for manifest in objects]
@@ -63,7 +71,14 @@ def _labelled(manifest: Manifest) -> Manifest:
 
 def _service(name: str, port_name: str, port: int) -> Manifest:
     ports = [{"name": port_name, "port": port, "targetPort": port_name}]
-    return Service.manifest(name, _AT_HOME, spec={"selector": dict(SELECTOR), "ports": ports})
+    metadata = {**_AT_HOME, "labels": {"app.kubernetes.io/name": name}}
+    return Service.manifest(name, metadata, spec={"selector": dict(SELECTOR), "ports": ports})
+
+
+def _disruption_budget() -> Manifest:
+    """Of two replicas, one stays to serve admission. A lone replica does not hold up the drain of its node."""
+    spec = {"selector": {"matchLabels": dict(SELECTOR)}, "maxUnavailable": 1}
+    return PodDisruptionBudget.manifest(operator.NAME, _AT_HOME, spec=spec)
 
 
 def _webhooks(parts: Sequence[Part]) -> list[Manifest]:
@@ -107,6 +122,8 @@ def _deployment(installation: Installation) -> Manifest:
         "startupProbe": probe("/readyz", periodSeconds=1, failureThreshold=600),
         "readinessProbe": probe("/readyz"),
         "livenessProbe": probe("/healthz"),
+        # The API server goes on calling a pod until it has heard that the pod is leaving.
+        "lifecycle": {"preStop": {"sleep": {"seconds": 2}}},
         "resources": {"requests": {"cpu": "50m", "memory": "128Mi"}},
         "securityContext": {
             "allowPrivilegeEscalation": False,

@@ -1,0 +1,52 @@
+# Prometheus's rules for Moorage. They use only what the operator exports.
+groups:
+  - name: moorage
+    rules:
+      - alert: MoorageHasNoLeader
+        expr: absent(moorage_leader == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of Moorage's operator leads, or none is scraped.
+          description: Running jobs go on, but nothing starts, scales or is released. Run `moorage doctor`.
+      - alert: MoorageCertificateExpires
+        # The operator changes to a new one 60 days ahead. The gauge is 0 until it has any.
+        expr: min(moorage_webhook_certificate_expiry_seconds > 0) - time() < 21 * 86400
+        for: 1h
+        labels: {severity: critical}
+        annotations:
+          summary: The certificate of Moorage's webhooks expires in {{ $value | humanizeDuration }}.
+          description: After that, no spec can be changed. The operator's log says why it cannot renew it.
+      - alert: MooragePassesFail
+        # A busy cluster always has a few that fail, on a conflict, and succeed the next time.
+        expr: >-
+          sum by (kind) (rate(moorage_reconcile_total{result="failed"}[5m]))
+          / sum by (kind) (rate(moorage_reconcile_total[5m])) > 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Moorage fails {{ $value | humanizePercentage }} of its passes over the kind {{ $labels.kind }}.
+          description: The causes are in `moorage status` and in the operator's log.
+      - alert: MoorageFallsBehind
+        expr: max by (kind) (moorage_queue_depth) > 50
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} resources of the kind {{ $labels.kind }} wait for Moorage."
+          description: See whether the operator is short of CPU, or the API server is slow.
+      - alert: MoorageRequestsFail
+        expr: >-
+          sum(rate(moorage_api_requests_total{code=~"401|429|5.."}[5m]))
+          / sum(rate(moorage_api_requests_total[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Kubernetes fails or throttles {{ $value | humanizePercentage }} of Moorage's requests.
+          description: Look at the API server, its priority levels, and other operators' webhooks.
+      - alert: MoorageReservationFailed
+        expr: sum(max by (status_error) (cortex_reservations_number{status_phase="failed"})) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} reservations hold no room."
+          description: The causes are in `moorage reserve list`.

@@ -1,0 +1,263 @@
+# Written by `make generate`, from src/moorage/install.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: holds.moorage.hpc
+  labels:
+    app.kubernetes.io/part-of: moorage
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: moorage.hpc
+  names:
+    kind: Hold
+    listKind: HoldList
+    plural: holds
+    singular: hold
+    categories:
+    - moorage
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    storage: true
+    served: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: Room that the capacity ledger keeps for a reservation, a gang or a sale. Only the operator writes these.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: The room that is wanted.
+            required:
+            - purpose
+            - requests
+            - count
+            - since
+            - access
+            properties:
+              purpose:
+                type: string
+                enum:
+                - reservation
+                - gang
+                - sale
+                description: What it is for. A gang's room is let go once its pods have it; other room returns when a claimant
+                  ends.
+              requests:
+                type: object
+                additionalProperties:
+                  type: string
+                description: The size of one slot. A slot lies on one node.
+              count:
+                type: integer
+                minimum: 1
+                maximum: 1000
+                description: How many slots, all or none.
+              since:
+                type: string
+                format: date-time
+                description: 'Its place in the queue: the oldest is served first.'
+              access:
+                type: object
+                description: Which pods may claim the room.
+                properties:
+                  name:
+                    type: string
+                    description: What their label moorage.hpc/reservation says. For a gang, the uid of their Job; for a sale,
+                      its buyer.
+                  flavor:
+                    type: string
+                    description: What their label moorage.hpc/flavor says, if their namespace is of the project.
+                  project:
+                    type: string
+                    description: Namespaces with this in their label moorage.hpc/project may claim.
+                  namespaces:
+                    type: array
+                    items:
+                      type: string
+                    description: So may these. `*` stands for all.
+                    nullable: true
+                  notBefore:
+                    type: string
+                    format: date-time
+                    description: Until then the room is held, and claimants wait.
+              priorityClassName:
+                type: string
+                description: Of its placeholders.
+              constraints:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                description: The `nodeSelector`, `affinity` and `tolerations` of its placeholders.
+                nullable: true
+              nodes:
+                type: array
+                items:
+                  type: string
+                description: If any are listed, only these nodes will do, and the earlier the better.
+                nullable: true
+              apart:
+                type: boolean
+                description: No two slots may share a node.
+                default: false
+              pods:
+                type: integer
+                description: How many of a node's places for pods each slot counts as taken.
+                default: 1
+          status:
+            type: object
+            description: The ledger's record.
+            properties:
+              conditions:
+                type: array
+                items:
+                  type: object
+                  description: One fact about a resource, and the reason for it.
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                      description: What the fact is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause and its remedy, for people.
+                    observedGeneration:
+                      type: integer
+                      description: The generation of the spec that this condition describes.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: '`Ready` says whether the resource works and, if not, what it waits for.'
+              slots:
+                type: array
+                items:
+                  type: object
+                  description: Room on one node. Its placeholders and its claims add up to its size.
+                  required:
+                  - id
+                  - state
+                  - requests
+                  properties:
+                    id:
+                      type: string
+                      description: Its pods have this in their annotation moorage.hpc/held-slot.
+                    state:
+                      type: string
+                      enum:
+                      - Queued
+                      - Placing
+                      - Held
+                      - Resizing
+                      - Short
+                      - Lost
+                      description: 'Queued: at the scheduler, for the next room that appears. Placing, Resizing: not yet confirmed
+                        by the kubelet. Held. Short: some of its room was lost. Lost: its node is not ready.'
+                    requests:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Its size.
+                    node:
+                      type: string
+                      description: Empty while it is Queued.
+                    claims:
+                      type: array
+                      items:
+                        type: object
+                        description: A pod that has a share of a slot.
+                        required:
+                        - namespace
+                        - name
+                        - uid
+                        - requests
+                        properties:
+                          namespace:
+                            type: string
+                            description: The pod's namespace.
+                          name:
+                            type: string
+                            description: The pod's name.
+                          uid:
+                            type: string
+                            description: The pod's uid.
+                          requests:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: 'Its share: what it requests of the resources that are held.'
+                      description: The pods that use it, or are about to.
+                    problem:
+                      type: string
+                      description: Why it should be replaced.
+                description: Where the room is. A slot that is being replaced stays until its successor is held.
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that the slots were last checked against.
+              shortage:
+                type: string
+                description: Why the missing slots cannot be placed.
+              shunned:
+                type: object
+                additionalProperties:
+                  type: string
+                  format: date-time
+                description: Nodes that have failed to start a placeholder, and until when they are passed over.
+              loss:
+                type: object
+                description: Room that was held, and then was not.
+                required:
+                - count
+                - time
+                - message
+                properties:
+                  count:
+                    type: integer
+                    description: How often that has happened.
+                  time:
+                    type: string
+                    format: date-time
+                    description: When it last did.
+                  message:
+                    type: string
+                    description: What was lost then, and why.
+        required:
+        - spec
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Purpose
+      type: string
+      jsonPath: .spec.purpose
+    - name: Count
+      type: integer
+      jsonPath: .spec.count
+    - name: Shortage
+      type: string
+      jsonPath: .status.shortage
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp

@@ -1,0 +1,276 @@
+# Written by `make generate`, from src/moorage/install.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: reservations.reservations.cortex
+  labels:
+    app.kubernetes.io/part-of: moorage
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: reservations.cortex
+  names:
+    kind: Reservation
+    listKind: ReservationList
+    plural: reservations
+    singular: reservation
+    shortNames:
+    - cres
+    categories:
+    - moorage
+  scope: Cluster
+  versions:
+  - name: v1alpha1
+    storage: true
+    served: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: Room that is held for the pods that may claim it, whatever else is queued.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: The room that is wanted.
+            properties:
+              creator:
+                type: string
+                description: Who manages it. `moorage reserve sync` touches only the reservations of the creator that it is
+                  given.
+              requests:
+                type: object
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  x-kubernetes-int-or-string: true
+                maxProperties: 32
+                description: 'Amounts on one node: cpu, memory, ephemeral-storage, huge pages, or an extended resource like
+                  nvidia.com/gpu.'
+                nullable: true
+              scheduler:
+                type: object
+                description: What a scheduler other than Kubernetes' needs to know.
+                properties:
+                  cortexNova:
+                    type: object
+                    description: The OpenStack project and flavor that the room is for.
+                    properties:
+                      projectID:
+                        type: string
+                        description: Namespaces with this in their label moorage.hpc/project may claim the room, which counts
+                          against its cap.
+                      domainID:
+                        type: string
+                        description: Only recorded.
+                      flavorName:
+                        type: string
+                        description: The project's pods claim the room by this, in their label moorage.hpc/flavor.
+                      flavorExtraSpecs:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: '`capabilities:KEY` and `trait:NAME` select nodes by their labels capabilities.moorage.hpc/KEY
+                          and trait.moorage.hpc/NAME.'
+                        nullable: true
+                    nullable: true
+                nullable: true
+              moorage:
+                type: object
+                description: What Moorage adds to Cortex's API.
+                properties:
+                  count:
+                    type: integer
+                    minimum: 1
+                    maximum: 1000
+                    description: How many times `requests` is held, all or nothing. Each lies on one node, and on its own
+                      where there is room.
+                    default: 1
+                  startTime:
+                    type: string
+                    format: date-time
+                    description: Claimants wait until then. The room is held from now, since nothing else could guarantee
+                      it.
+                  endTime:
+                    type: string
+                    format: date-time
+                    description: The room is released then. Claimants that still run are left to, as ordinary pods.
+                  nodeSelector:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: Labels that the nodes must have.
+                    nullable: true
+                  tolerations:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        key:
+                          type: string
+                          description: The taint's key. Unset matches every key.
+                        operator:
+                          type: string
+                          description: Equal or Exists.
+                        value:
+                          type: string
+                          description: The taint's value.
+                        effect:
+                          type: string
+                          description: The taint's effect. Unset matches every effect.
+                    maxItems: 32
+                    description: Taints that the nodes may have. Claimants need these tolerations too.
+                    nullable: true
+                  namespaces:
+                    type: array
+                    items:
+                      type: string
+                    maxItems: 256
+                    description: The namespaces that may claim the room, beside those of the project. `*` stands for all.
+                    nullable: true
+                  project:
+                    type: string
+                    description: Stands for `scheduler.cortexNova.projectID` in a reservation that has none.
+                nullable: true
+          status:
+            type: object
+            description: What the operator last saw.
+            properties:
+              conditions:
+                type: array
+                items:
+                  type: object
+                  description: One fact about a resource, and the reason for it.
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                      description: What the fact is about.
+                    status:
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      description: Whether it holds.
+                    reason:
+                      type: string
+                      description: The cause, as one word for programs.
+                    message:
+                      type: string
+                      maxLength: 32768
+                      description: The cause and its remedy, for people.
+                    observedGeneration:
+                      type: integer
+                      description: The generation of the spec that this condition describes.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                description: '`Ready` says whether the resource works and, if not, what it waits for.'
+              phase:
+                type: string
+                enum:
+                - active
+                - failed
+                description: '`active` while all of the room is held, and absent while nodes have yet to confirm it. A `failed`
+                  reservation that waits for room turns active by itself.'
+              host:
+                type: string
+                description: Where the room is, while the reservation is active. With a `count`, the first of `moorage.hosts`.
+              error:
+                type: string
+                description: Why it has failed.
+              moorage:
+                type: object
+                description: What Moorage adds to Cortex's status.
+                properties:
+                  hosts:
+                    type: array
+                    items:
+                      type: string
+                    description: The host of each of the `count` parts.
+                  claimants:
+                    type: integer
+                    description: How many pods have a share.
+                  claimed:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: Their shares together.
+                  loss:
+                    type: object
+                    description: Room that was held, and then was not.
+                    required:
+                    - count
+                    - time
+                    - message
+                    properties:
+                      count:
+                        type: integer
+                        description: How often that has happened.
+                      time:
+                        type: string
+                        format: date-time
+                        description: When it last did.
+                      message:
+                        type: string
+                        description: What was lost then, and why.
+                  answer:
+                    type: object
+                    description: What the external scheduler last said.
+                    properties:
+                      question:
+                        type: string
+                        description: A digest of the spec that it was asked about.
+                      hosts:
+                        type: array
+                        items:
+                          type: string
+                        description: Its choice, best first.
+                      kept:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The amounts that it keeps itself, because its choice is no Kubernetes node.
+                      project:
+                        type: string
+                        description: Whose cap those count against.
+                      problem:
+                        type: string
+                        description: Why it could not be asked since.
+        required:
+        - spec
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Host
+      type: string
+      jsonPath: .status.host
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Error
+      type: string
+      jsonPath: .status.error
+    - name: Status
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 1

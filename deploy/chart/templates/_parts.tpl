@@ -1,0 +1,20 @@
+{{- /* Written by `make generate`, from src/moorage/install. */}}
+{{- /* Whether each part is on, or is brought along by one that is. */}}
+{{- define "moorage.parts" }}
+slurm: {{ or .Values.parts.slurm false }}
+flux: {{ or .Values.parts.flux false }}
+storage: {{ or .Values.parts.storage false }}
+capacity: {{ or .Values.parts.capacity .Values.parts.reservations .Values.parts.federation false }}
+reservations: {{ or .Values.parts.reservations false }}
+federation: {{ or .Values.parts.federation false }}
+{{- end }}
+
+{{- /* Those that are on, as --parts takes them. */}}
+{{- define "moorage.partList" }}
+{{- $parts := include "moorage.parts" . | fromYaml }}
+{{- $on := list }}
+{{- range list "slurm" "flux" "storage" "capacity" "reservations" "federation" }}
+{{- if get $parts . }}{{ $on = append $on . }}{{ end }}
+{{- end }}
+{{- join "," $on }}
+{{- end }}

@@ -1,0 +1,194 @@
+{{- /* Written by `make generate`, from src/moorage/install. */}}
+{{- $parts := include "moorage.parts" . | fromYaml }}
+{{- if $parts.storage }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: moorage-agent
+  namespace: nnf-system
+  labels:
+    app.kubernetes.io/part-of: moorage
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: moorage-agent
+  labels:
+    app.kubernetes.io/part-of: moorage
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get]
+  - apiGroups: [dataworkflowservices.github.io]
+    resources: [clientmounts]
+    verbs: [get, list, patch, watch]
+  - apiGroups: [dataworkflowservices.github.io]
+    resources: [clientmounts/finalizers]
+    verbs: [update]
+  - apiGroups: [dataworkflowservices.github.io]
+    resources: [clientmounts/status]
+    verbs: [patch]
+  - apiGroups: [dataworkflowservices.github.io]
+    resources: [systemconfigurations]
+    verbs: [get, list, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfdatamovementprofiles]
+    verbs: [get]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfdatamovements]
+    verbs: [get, list, patch, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfdatamovements/finalizers]
+    verbs: [update]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfdatamovements/status]
+    verbs: [patch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnflustremgts]
+    verbs: [get, list, patch, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnflustremgts/finalizers]
+    verbs: [update]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnflustremgts/status]
+    verbs: [patch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodeblockstorages]
+    verbs: [get, list, patch, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodeblockstorages/finalizers]
+    verbs: [update]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodeblockstorages/status]
+    verbs: [patch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodeecdata]
+    verbs: [create, get, list, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodeecdata/finalizers]
+    verbs: [update]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodeecdata/status]
+    verbs: [patch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodes]
+    verbs: [create, get, list, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodes/finalizers]
+    verbs: [update]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodes/status]
+    verbs: [patch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodestorages]
+    verbs: [get, list, patch, watch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodestorages/finalizers]
+    verbs: [update]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfnodestorages/status]
+    verbs: [patch]
+  - apiGroups: [nnf.cray.hpe.com]
+    resources: [nnfstorageprofiles]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: moorage-agent
+  labels:
+    app.kubernetes.io/part-of: moorage
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: moorage-agent
+subjects:
+  - kind: ServiceAccount
+    name: moorage-agent
+    namespace: nnf-system
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  namespace: nnf-system
+  name: moorage-agent
+  labels:
+    app.kubernetes.io/part-of: moorage
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: moorage-agent
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: "100%"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: moorage-agent
+        app.kubernetes.io/part-of: moorage
+      {{- with .Values.agent.podAnnotations }}
+      annotations: {{ . | toJson }}
+      {{- end }}
+    spec:
+      serviceAccountName: moorage-agent
+      containers:
+        - name: agent
+          image: {{ .Values.images.agent | default (print (trimSuffix "/" .Values.registry) "/agent:0.1.0") | toJson }}
+          args: [agent, "--node=$(NODE_NAME)"]
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: spec.nodeName
+          {{- with .Values.agent.resources }}
+          resources: {{ . | toJson }}
+          {{- end }}
+          securityContext:
+            privileged: true
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: root
+              mountPath: /host
+              mountPropagation: HostToContainer
+            - name: mounts
+              mountPath: /mnt/nnf
+              mountPropagation: Bidirectional
+      volumes:
+        - name: root
+          hostPath:
+            path: "/"
+            type: Directory
+        - name: mounts
+          hostPath:
+            path: /mnt/nnf
+            type: DirectoryOrCreate
+      hostPID: true
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - key: moorage.hpc/storage
+                    operator: Exists
+              - matchExpressions:
+                  - key: cray.nnf.node
+                    operator: In
+                    values: ["true"]
+      tolerations:
+        - operator: Exists
+      enableServiceLinks: false
+      {{- if .Values.pullSecret }}
+      imagePullSecrets:
+        - name: {{ .Values.pullSecret | toJson }}
+      {{- end }}
+      {{- with .Values.agent.priorityClassName }}
+      priorityClassName: {{ . | toJson }}
+      {{- end }}
+{{- end }}

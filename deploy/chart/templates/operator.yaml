@@ -1,0 +1,169 @@
+{{- /* Written by `make generate`, from src/moorage/install. */}}
+{{- $parts := include "moorage.parts" . | fromYaml }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: moorage-operator
+  namespace: moorage-system
+  labels:
+    app.kubernetes.io/part-of: moorage
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: moorage-system
+  labels:
+    app.kubernetes.io/name: moorage-webhook
+    app.kubernetes.io/part-of: moorage
+  name: moorage-webhook
+spec:
+  selector:
+    app.kubernetes.io/name: moorage-operator
+  ports:
+    - name: webhook
+      port: 443
+      targetPort: webhook
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: moorage-system
+  labels:
+    app.kubernetes.io/name: moorage-metrics
+    app.kubernetes.io/part-of: moorage
+  name: moorage-metrics
+spec:
+  selector:
+    app.kubernetes.io/name: moorage-operator
+  ports:
+    - name: metrics
+      port: 8080
+      targetPort: metrics
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  namespace: moorage-system
+  name: moorage-operator
+  labels:
+    app.kubernetes.io/part-of: moorage
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: moorage-operator
+  maxUnavailable: 1
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: moorage-system
+  name: moorage-operator
+  labels:
+    app.kubernetes.io/part-of: moorage
+spec:
+  replicas: {{ .Values.replicas | toJson }}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: moorage-operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: moorage-operator
+        app.kubernetes.io/part-of: moorage
+      {{- with .Values.operator.podAnnotations }}
+      annotations: {{ . | toJson }}
+      {{- end }}
+    spec:
+      serviceAccountName: moorage-operator
+      containers:
+        - name: operator
+          image: {{ .Values.images.operator | default (print (trimSuffix "/" .Values.registry) "/operator:0.1.0") | toJson }}
+          args:
+            - operator
+            - --parts
+            - {{ include "moorage.partList" . | toJson }}
+            - --placeholder-image
+            - {{ .Values.images.placeholder | default (print (trimSuffix "/" .Values.registry) "/pause:sandbox") | toJson }}
+            {{- if .Values.pullSecret }}
+            - --pull-secret
+            - {{ .Values.pullSecret | toJson }}
+            {{- end }}
+          env:
+            - name: MOORAGE_POD_UID
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.uid
+          ports:
+            - name: metrics
+              containerPort: 8080
+            - name: webhook
+              containerPort: 9443
+          startupProbe:
+            httpGet:
+              path: /readyz
+              port: metrics
+            timeoutSeconds: 5
+            periodSeconds: 1
+            failureThreshold: 600
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: metrics
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+            timeoutSeconds: 5
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 2
+          {{- with .Values.operator.resources }}
+          resources: {{ . | toJson }}
+          {{- end }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: tmp
+              mountPath: /tmp
+      volumes:
+        - name: tmp
+          emptyDir:
+            medium: Memory
+            sizeLimit: "1Mi"
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: moorage-operator
+          topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+      enableServiceLinks: false
+      {{- if .Values.pullSecret }}
+      imagePullSecrets:
+        - name: {{ .Values.pullSecret | toJson }}
+      {{- end }}
+      {{- with .Values.operator.nodeSelector }}
+      nodeSelector: {{ . | toJson }}
+      {{- end }}
+      {{- with .Values.operator.affinity }}
+      affinity: {{ . | toJson }}
+      {{- end }}
+      {{- with .Values.operator.tolerations }}
+      tolerations: {{ . | toJson }}
+      {{- end }}
+      {{- with .Values.operator.priorityClassName }}
+      priorityClassName: {{ . | toJson }}
+      {{- end }}

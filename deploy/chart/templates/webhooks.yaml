@@ -1,0 +1,536 @@
+{{- /* Written by `make generate`, from src/moorage/install. */}}
+{{- $parts := include "moorage.parts" . | fromYaml }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: moorage-webhook
+  labels:
+    app.kubernetes.io/part-of: moorage
+webhooks:{{ if not (or $parts.federation $parts.flux $parts.reservations $parts.slurm $parts.storage) }} []{{ end }}
+  {{- if $parts.slurm }}
+  - name: controllers.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [controllers]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/controllers
+  - name: accountings.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [accountings]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/accountings
+  - name: nodesets.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [nodesets]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/nodesets
+  - name: loginsets.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [loginsets]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/loginsets
+  - name: restapis.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [restapis]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/restapis
+  - name: tokens.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [tokens]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/tokens
+  {{- end }}
+  {{- if $parts.flux }}
+  - name: miniclusters.flux-framework.org
+    rules:
+      - apiGroups: [flux-framework.org]
+        apiVersions: [v1alpha2]
+        resources: [miniclusters]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/flux-framework.org/miniclusters
+  {{- end }}
+  {{- if $parts.storage }}
+  - name: systemconfigurations.dataworkflowservices.github.io
+    rules:
+      - apiGroups: [dataworkflowservices.github.io]
+        apiVersions: [v1alpha2]
+        resources: [systemconfigurations]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/dataworkflowservices.github.io/systemconfigurations
+  - name: nnfstorageprofiles.nnf.cray.hpe.com
+    rules:
+      - apiGroups: [nnf.cray.hpe.com]
+        apiVersions: [v1alpha2]
+        resources: [nnfstorageprofiles]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || !has(object.data) || !has(oldObject.data) || object.data != oldObject.data"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/nnf.cray.hpe.com/nnfstorageprofiles
+  - name: nnfdatamovementprofiles.nnf.cray.hpe.com
+    rules:
+      - apiGroups: [nnf.cray.hpe.com]
+        apiVersions: [v1alpha2]
+        resources: [nnfdatamovementprofiles]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || !has(object.data) || !has(oldObject.data) || object.data != oldObject.data"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/nnf.cray.hpe.com/nnfdatamovementprofiles
+  - name: nnfcontainerprofiles.nnf.cray.hpe.com
+    rules:
+      - apiGroups: [nnf.cray.hpe.com]
+        apiVersions: [v1alpha2]
+        resources: [nnfcontainerprofiles]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || !has(object.data) || !has(oldObject.data) || object.data != oldObject.data"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/nnf.cray.hpe.com/nnfcontainerprofiles
+  {{- end }}
+  {{- if $parts.reservations }}
+  - name: reservations.reservations.cortex
+    rules:
+      - apiGroups: [reservations.cortex]
+        apiVersions: [v1alpha1]
+        resources: [reservations]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/reservations.cortex/reservations
+  {{- end }}
+  {{- if $parts.federation }}
+  - name: solvers.nodecore.fluidos.eu
+    rules:
+      - apiGroups: [nodecore.fluidos.eu]
+        apiVersions: [v1alpha1]
+        resources: [solvers]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/nodecore.fluidos.eu/solvers
+  - name: discoveries.advertisement.fluidos.eu
+    rules:
+      - apiGroups: [advertisement.fluidos.eu]
+        apiVersions: [v1alpha1]
+        resources: [discoveries]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "!has(object.metadata.ownerReferences) && (oldObject == null || object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/advertisement.fluidos.eu/discoveries
+  - name: reservations.reservation.fluidos.eu
+    rules:
+      - apiGroups: [reservation.fluidos.eu]
+        apiVersions: [v1alpha1]
+        resources: [reservations]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/reservation.fluidos.eu/reservations
+  - name: flavours.nodecore.fluidos.eu
+    rules:
+      - apiGroups: [nodecore.fluidos.eu]
+        apiVersions: [v1alpha1]
+        resources: [flavours]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "!has(object.metadata.ownerReferences) && (oldObject == null || object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/nodecore.fluidos.eu/flavours
+  - name: contracts.reservation.fluidos.eu
+    rules:
+      - apiGroups: [reservation.fluidos.eu]
+        apiVersions: [v1alpha1]
+        resources: [contracts]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/reservation.fluidos.eu/contracts
+  - name: peers.moorage.hpc
+    rules:
+      - apiGroups: [moorage.hpc]
+        apiVersions: [v1alpha1]
+        resources: [peers]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/moorage.hpc/peers
+  {{- end }}
+  {{- if $parts.slurm }}
+  - name: claims.nodesets.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [nodesets]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "(oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)) && has(object.spec) && has(object.spec.moorage) && object.spec.moorage != null && (has(object.spec.moorage.reservation) && object.spec.moorage.reservation != '')"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/nodesets/claims
+  {{- end }}
+  {{- if $parts.flux }}
+  - name: claims.miniclusters.flux-framework.org
+    rules:
+      - apiGroups: [flux-framework.org]
+        apiVersions: [v1alpha2]
+        resources: [miniclusters]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "(oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)) && has(object.spec) && has(object.spec.moorage) && object.spec.moorage != null && (has(object.spec.moorage.reservation) && object.spec.moorage.reservation != '' || has(object.spec.moorage.gang) && object.spec.moorage.gang)"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/flux-framework.org/miniclusters/claims
+  {{- end }}
+  {{- if $parts.slurm }}
+  - name: overflow.nodesets.slinky.slurm.net
+    rules:
+      - apiGroups: [slinky.slurm.net]
+        apiVersions: [v1beta1]
+        resources: [nodesets]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "(oldObject == null || has(object.spec) != has(oldObject.spec) || (has(object.spec) && object.spec != oldObject.spec)) && object.?spec.?moorage.?overflow.orValue(dyn(null)) != null"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/slinky.slurm.net/nodesets/overflow
+  {{- end }}
+  {{- if $parts.flux }}
+  - name: allocation.miniclusters.flux-framework.org
+    rules:
+      - apiGroups: [flux-framework.org]
+        apiVersions: [v1alpha2]
+        resources: [miniclusters]
+        operations: [UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject != null && object.metadata.?annotations[?'moorage.hpc/allocation'].orValue(dyn(null)) != oldObject.metadata.?annotations[?'moorage.hpc/allocation'].orValue(dyn(null))"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /validate/flux-framework.org/miniclusters/allocation
+  {{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: moorage-webhook
+  labels:
+    app.kubernetes.io/part-of: moorage
+webhooks:{{ if not (or $parts.capacity $parts.storage) }} []{{ end }}
+  {{- if $parts.storage }}
+  - name: workflows.dataworkflowservices.github.io
+    rules:
+      - apiGroups: [dataworkflowservices.github.io]
+        apiVersions: [v1alpha2]
+        resources: [workflows]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null || object.spec != oldObject.spec || (request.userInfo.username != 'system:serviceaccount:moorage-system:moorage-operator' && (!has(object.status) || !has(oldObject.status) || object.status != oldObject.status))"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /mutate/dataworkflowservices.github.io/workflows
+  {{- end }}
+  {{- if $parts.capacity }}
+  - name: gang.pods.moorage.hpc
+    objectSelector:
+      matchExpressions:
+        - key: moorage.hpc/gang
+          operator: Exists
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+    matchConditions:
+      - name: of-interest
+        expression: "true"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /mutate/pods/gang
+  {{- end }}
+  {{- if $parts.reservations }}
+  - name: reservation.pods.moorage.hpc
+    objectSelector:
+      matchExpressions:
+        - key: moorage.hpc/reservation
+          operator: Exists
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+    matchConditions:
+      - name: of-interest
+        expression: "true"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /mutate/pods/reservation
+  - name: flavor.pods.moorage.hpc
+    objectSelector:
+      matchExpressions:
+        - key: moorage.hpc/flavor
+          operator: Exists
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+    matchConditions:
+      - name: of-interest
+        expression: "true"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /mutate/pods/flavor
+  {{- end }}
+  {{- if $parts.federation }}
+  - name: tenant.pods.moorage.hpc
+    namespaceSelector:
+      matchExpressions:
+        - key: moorage.hpc/tenant
+          operator: Exists
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+    matchConditions:
+      - name: of-interest
+        expression: "true"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /mutate/pods/tenant
+  - name: allocation.jobs.batch
+    rules:
+      - apiGroups: [batch]
+        apiVersions: [v1]
+        resources: [jobs]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: of-interest
+        expression: "oldObject == null ? object.metadata.?annotations[?'moorage.hpc/allocation'].orValue(dyn(null)) != null || object.spec.?managedBy.orValue('') == 'moorage.hpc/dispatch' : object.metadata.?annotations[?'moorage.hpc/allocation'].orValue(dyn(null)) != oldObject.metadata.?annotations[?'moorage.hpc/allocation'].orValue(dyn(null))"
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: moorage-webhook
+        namespace: moorage-system
+        path: /mutate/batch/jobs/allocation
+  {{- end }}

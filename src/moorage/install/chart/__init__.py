@@ -1,0 +1,1 @@
+"""The Helm chart, generated from the objects that `moorage manifests` prints."""

@@ -1,0 +1,127 @@
+"""The chart's values. One tree gives both the commented values.yaml and its schema."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from moorage.images import REGISTRY
+from moorage.kube.model import Manifest
+
+
+@dataclass(frozen=True)
+class Value:
+    comment: str
+    default: Any
+    schema: Manifest
+
+
+@dataclass(frozen=True)
+class Section:
+    comment: str
+    members: Mapping[str, "Value | Section"]
+
+
+def _closed(**properties: Manifest) -> Manifest:
+    return {"type": "object", "additionalProperties": False, "properties": properties}
+
+
+_TEXT: Manifest = {"type": "string"}
+_SWITCH: Manifest = {"type": "boolean"}
+_LABELS: Manifest = {"type": "object", "additionalProperties": _TEXT}
+_AMOUNTS: Manifest = {"type": "object", "additionalProperties": {"type": ["string", "number"]}}
+_RESOURCES = _closed(requests=_AMOUNTS, limits=_AMOUNTS)
+_TOLERATION = _closed(key=_TEXT, operator=_TEXT, value=_TEXT, effect=_TEXT, tolerationSeconds={"type": "integer"})
+_AFFINITY = _closed(**{name: {"type": "object"} for name in ("nodeAffinity", "podAffinity", "podAntiAffinity")})
+_REGISTRY: Manifest = {"type": "string", "pattern": r"^[\[\]A-Za-z0-9.:-]+(/[a-z0-9._-]+)*/?$"}
+
+_PARTS = {
+    "slurm": "Slurm clusters, on Slinky's API.",
+    "flux": "MiniClusters, on the Flux Operator's API.",
+    "storage": "Scratch space for jobs, on the APIs of DWS and NNF. It runs privileged agents in nnf-system.",
+    "capacity": "Gangs. Reservations and federation bring it along.",
+    "reservations": "Reserved room, on Cortex's API.",
+    "federation": "Trade with other clusters, on the APIs of FLUIDOS.",
+}
+
+
+def tree(parts: list[str], operator_resources: Manifest, agent_resources: Manifest) -> Section:
+    images = {"operator": "The operator.", "agent": "The storage agents.", "placeholder": "The pods that hold room."}
+    picked_by = Value("Those by which your Prometheus selects it.", {}, _LABELS)
+    of_pods = {
+        "priorityClassName": Value("As in a pod's spec.", "", _TEXT),
+        "podAnnotations": Value("Added to each pod.", {}, _LABELS),
+    }
+    members: dict[str, Value | Section] = {
+        "registry": Value(
+            "Where `moorage image push` has put the images. Only a sandbox has them at the default.",
+            REGISTRY,
+            _REGISTRY,
+        ),
+        "images": Section(
+            "Whole references, such as one with a digest. An empty one is this version's image in the registry.",
+            {name: Value(comment, "", _TEXT) for name, comment in images.items()},
+        ),
+        "pullSecret": Value("A Secret for pulling the images, in moorage-system and nnf-system.", "", _TEXT),
+        "parts": Section(
+            "Each brings its own CRDs, rights and webhooks. Switching one off deletes none of its CRDs or resources.",
+            {name: Value(_PARTS[name], True, _SWITCH) for name in parts},
+        ),
+        "replicas": Value(
+            "Of the operator. One leads, all serve admission, and a PodDisruptionBudget lets one go at a time.",
+            2,
+            {"type": "integer", "minimum": 1, "maximum": 9},
+        ),
+        "operator": Section(
+            "The operator's pods.",
+            {
+                "resources": Value("Memory grows with the cluster's pods and nodes.", operator_resources, _RESOURCES),
+                "nodeSelector": Value("As in a pod's spec.", {}, _LABELS),
+                "affinity": Value("As in a pod's spec. The replicas prefer different nodes anyway.", {}, _AFFINITY),
+                "tolerations": Value("As in a pod's spec.", [], {"type": "array", "items": _TOLERATION}),
+                **of_pods,
+            },
+        ),
+        "agent": Section(
+            "The storage agents' pods. They run on the nodes that offer storage, whatever their taints.",
+            {"resources": Value("Copies of jobs' data run within these.", agent_resources, _RESOURCES), **of_pods},
+        ),
+        "serviceMonitor": Section(
+            "Has the Prometheus Operator scrape every replica.",
+            {
+                "enabled": Value("Needs that operator's CRDs.", False, _SWITCH),
+                "labels": picked_by,
+                "interval": Value("Between scrapes.", "30s", {"type": "string", "pattern": "^([0-9]+(ms|s|m|h))+$"}),
+            },
+        ),
+        "prometheusRule": Section(
+            "Gives the Prometheus Operator the rules in alerts.yaml.",
+            {"enabled": Value("Needs that operator's CRDs.", False, _SWITCH), "labels": picked_by},
+        ),
+    }
+    return Section("The values of Moorage's chart.", members)
+
+
+def commented(root: Section) -> str:
+    return "\n".join("".join(f"{line}\n" for line in _lines(*member)) for member in root.members.items())
+
+
+def schema(root: Section) -> str:
+    whole = {"$schema": "http://json-schema.org/draft-07/schema#", **_schema(root)}
+    whole["properties"]["global"] = {"type": "object"}  # Helm adds it to the values of a chart within a chart
+    return json.dumps(whole, indent=2) + "\n"
+
+
+def _lines(name: str, node: Value | Section) -> Iterator[str]:
+    yield f"# {node.comment}"
+    if isinstance(node, Value):
+        yield f"{name}: {json.dumps(node.default)}"
+    else:
+        yield f"{name}:"
+        yield from (f"  {line}" for member in node.members.items() for line in _lines(*member))
+
+
+def _schema(node: Value | Section) -> Manifest:
+    if isinstance(node, Value):
+        return {"description": node.comment, **node.schema}
+    return {"description": node.comment, **_closed(**{name: _schema(each) for name, each in node.members.items()})}

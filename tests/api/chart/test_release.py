@@ -1,0 +1,134 @@
+"""The life of a release, with real Helm on a real API server of its own. The tests here run in order."""
+
+import json
+import shutil
+from contextlib import suppress
+
+import pytest
+import yaml
+
+from moorage import operator, parts
+from moorage.errors import MoorageError
+from moorage.install import agents, cluster, manifests
+from moorage.kube import credentials
+from moorage.kube.builtin import ClusterRole, Deployment, Namespace, Secret, ValidatingWebhookConfiguration
+from moorage.kube.client import STRATEGIC_PATCH, Client
+from moorage.kube.crd import CRD_API
+from moorage.kube.errors import NotFound
+from moorage.kube.model import Api, Key
+from moorage.slurm.api import Token
+from moorage.slurm.part import SLURM
+from tests.support.api_server import api_server
+from tests.support.helm import CHART, Helm
+from tests.support.waiting import eventually
+
+DEFINITIONS = Api.of(CRD_API, "CustomResourceDefinition")
+OURS = {each["metadata"]["name"] for each in manifests.crds(parts.select())}
+OPERATOR, WEBHOOKS = Key(operator.NAMESPACE, operator.NAME), Key("", operator.WEBHOOK)
+TOKENS = "tokens.slinky.slurm.net"
+INSTALL = ("upgrade", "--install", "moorage", "--namespace=moorage-system", "--create-namespace")
+FORCE = {3: (), 4: ("--force-conflicts",)}
+"""For changing the fields that `moorage install` has set."""
+SLURM_ALONE = {"parts": {part.name: part is SLURM for part in parts.select() if part.kinds}}
+
+
+@pytest.fixture(scope="module", params=[4, pytest.param(3, marks=pytest.mark.campaign)], ids="helm{}".format)
+def helm(request, tmp_path_factory):
+    with api_server(tmp_path_factory.mktemp("helm")) as server:
+        yield Helm(server.kubeconfig, request.param)
+
+
+@pytest.fixture
+async def client(helm):
+    async with Client(credentials.from_kubeconfig(helm.kubeconfig)) as connected:
+        yield connected
+
+
+async def definitions(client):
+    pages = [page async for page in client.pages(DEFINITIONS, metadata_only=True)]
+    found = [json.loads(bytes(item))["metadata"] for page in pages for item in page.items or ()]
+    return {each["name"] for each in found if "deletionTimestamp" not in each}
+
+
+async def short_names(client):
+    return json.loads(await client.request("GET", DEFINITIONS.path("", TOKENS)))["spec"]["names"].get("shortNames", [])
+
+
+def next_version(directory):
+    """The chart, with a change to a CRD."""
+    chart = shutil.copytree(CHART, directory / "chart")
+    file = chart / "definitions/slurm.yaml"
+    crds = list(yaml.load_all(file.read_text(), yaml.CSafeLoader))
+    next(each for each in crds if each["metadata"]["name"] == TOKENS)["spec"]["names"]["shortNames"] = ["next"]
+    file.write_text(yaml.dump_all(crds, Dumper=yaml.CSafeDumper, explicit_start=True))
+    return chart
+
+
+async def test_another_operators_crd_is_refused_even_when_helm_may_take_ownership(helm, client):
+    (theirs,) = (each for each in manifests.crds([SLURM]) if each["metadata"]["name"] == TOKENS)
+    await client.apply(theirs | {"metadata": {"name": TOKENS}})
+
+    refusal = helm(*INSTALL, CHART, "--take-ownership", check=False)
+
+    assert f"The CRD {TOKENS} belongs to another operator" in refusal.stderr
+    assert await definitions(client) == {TOKENS}
+    assert await client.get(Namespace, Key("", operator.NAMESPACE)) is None
+
+
+async def test_an_installation_by_moorage_install_moves_to_helm_only_when_asked(helm, client):
+    for each in manifests.everything(manifests.Installation([SLURM], "unused")):
+        if "webhooks" not in each:  # nothing would answer them
+            await client.apply(each)
+    await eventually(lambda: creates_token(client))
+
+    assert "installed here without Helm" in helm(*INSTALL, CHART, values=SLURM_ALONE, check=False).stderr
+
+    await client.delete(Deployment.api, OPERATOR)  # of what `moorage uninstall` does, the rest needs controllers
+    helm(*INSTALL, CHART, "--take-ownership", values=SLURM_ALONE)
+    assert (await client.get(Deployment, OPERATOR)).spec.replicas == 2
+
+
+async def creates_token(client):
+    with suppress(NotFound):
+        return await client.create(Token, SLURM.probe | {"metadata": {"name": "kept", "namespace": "default"}})
+
+
+async def test_moorage_leaves_a_release_to_helm(client):
+    with pytest.raises(MoorageError, match="the release moorage in namespace moorage-system"):
+        await cluster.install(client, manifests.Installation([SLURM], "other"), patience=0)
+    with pytest.raises(MoorageError, match="`helm uninstall` first"):
+        await cluster.uninstall(client, [SLURM], patience=0)
+
+
+async def test_an_upgrade_adds_parts_changes_crds_and_keeps_the_webhooks_trusted(helm, client, tmp_path):
+    trust = {"webhooks": [{"name": TOKENS, "clientConfig": {"caBundle": "dHJ1c3Q="}}]}  # as the operator sets it
+    await client.patch(ValidatingWebhookConfiguration, WEBHOOKS, trust, content_type=STRATEGIC_PATCH)
+
+    helm(*INSTALL, next_version(tmp_path), "--reset-values", *FORCE[helm.major])
+
+    assert await definitions(client) == OURS
+    assert await short_names(client) == ["next"]
+    hooks = (await client.get(ValidatingWebhookConfiguration, WEBHOOKS)).webhooks
+    assert {each.name: each.client_config.ca_bundle for each in hooks}[TOKENS] == b"trust"
+    record = await client.get(Secret, Key(operator.NAMESPACE, "sh.helm.release.v1.moorage.v2"))
+    assert len(record.data["release"]) < 2**20 / 2, "the release is halfway to the most that a Secret holds"
+
+
+async def test_switching_parts_off_removes_their_rights_and_agents_and_no_crd(helm, client):
+    helm(*INSTALL, CHART, *FORCE[helm.major], values={"parts": {"slurm": False, "storage": False, "federation": False}})
+
+    assert await definitions(client) == OURS
+    assert await client.get(agents.DaemonSet, agents.KEY) is None
+    assert not (await client.get(Namespace, Key("", agents.KEY.namespace))).deleting
+    assert b"slinky" not in await client.request("GET", ClusterRole.api.path("", operator.NAME))
+
+
+async def test_uninstalling_keeps_crds_and_resources_and_a_new_release_takes_them_up(helm, client):
+    helm("uninstall", "moorage", "--namespace=moorage-system")
+
+    assert await client.get(Deployment, OPERATOR) is None
+    assert await client.get(ValidatingWebhookConfiguration, WEBHOOKS) is None
+    assert await definitions(client) == OURS
+    helm(*INSTALL, CHART, values=SLURM_ALONE)
+    assert "next" not in await short_names(client)
+    assert await client.get(Token, Key("default", "kept"))

@@ -1,0 +1,103 @@
+"""What real Helm makes of the committed chart, with no cluster."""
+
+import json
+from itertools import combinations
+
+import pytest
+import yaml
+
+from moorage import parts
+from moorage.cli import cluster_commands
+from moorage.cli.options import ManifestFormat
+from moorage.install.chart.build import KEEP
+from tests.support.helm import CHART, Helm
+
+helm = Helm()
+PARTS = tuple(part.name for part in parts.select() if part.kinds)
+EVERY = [each for size in range(len(PARTS)) for each in combinations(PARTS, size + 1)]
+SOME = [PARTS, ("capacity",), ("reservations",), ("slurm", "storage"), ("flux", "federation")]
+
+
+def only(*chosen):
+    return {"parts": {name: name in chosen for name in PARTS}}
+
+
+def by_name(objects):
+    return {(each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): each for each in objects}
+
+
+@pytest.mark.parametrize(
+    "chosen", [pytest.param(each, marks=() if each in SOME else pytest.mark.campaign) for each in EVERY], ids=",".join
+)
+def test_it_gives_what_moorage_manifests_prints(chosen, capsys):
+    registry, secret = "registry.example.org:5000/hpc/", "pull" if len(chosen) % 2 else ""
+    cluster_commands.manifests(registry, ",".join(chosen), 2, secret, ManifestFormat.JSON)
+    printed = by_name(json.loads(capsys.readouterr().out)["items"])
+
+    rendered = helm.render(only(*chosen) | {"registry": registry, "pullSecret": secret})
+
+    for each in rendered:
+        outlives = each["kind"] == "CustomResourceDefinition" or each["metadata"]["name"].endswith("-system")
+        assert each["metadata"].pop("annotations", None) == (KEEP if outlives else None)
+    assert len(rendered) == len(printed)
+    assert by_name(rendered) == printed
+
+
+def test_values_reach_the_pods_and_their_text_stays_text():
+    awkward = {"note": 'a: "b"\n---\n{{ fail "c" }}', "number": "010"}
+    pods = {"priorityClassName": "123", "podAnnotations": awkward, "resources": {"limits": {"cpu": 2}}}
+    placing = {
+        "nodeSelector": {"pool": "true"},
+        "tolerations": [{"key": "infra", "operator": "Exists"}],
+        "affinity": {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": []}},
+    }
+    images = {name: f"mirror.example.org/{name}@sha256:{'0' * 64}" for name in ("operator", "agent", "placeholder")}
+    values = only("storage") | {"operator": pods | placing, "agent": pods, "images": images, "replicas": 3}
+
+    rendered = {each["kind"]: each for each in helm.render(values)}
+
+    for kind, name in (("DaemonSet", "agent"), ("Deployment", "operator")):
+        pod = rendered[kind]["spec"]["template"]
+        (container,) = pod["spec"]["containers"]
+        assert (pod["metadata"]["annotations"], pod["spec"]["priorityClassName"]) == (awkward, "123")
+        assert (container["image"], container["resources"]["limits"]) == (images[name], {"cpu": 2})
+    assert placing.items() <= pod["spec"].items()
+    assert images["placeholder"] in container["args"]
+    assert rendered["Deployment"]["spec"]["replicas"] == 3
+
+
+def test_monitoring_selects_the_metrics_service_and_carries_the_rules():
+    on = {"enabled": True, "labels": {"release": "prometheus"}}
+
+    rendered = helm.render(only("capacity") | {"serviceMonitor": on, "prometheusRule": on})
+
+    of_kind = {each["kind"]: each for each in rendered}
+    monitor, rule = of_kind["ServiceMonitor"], of_kind["PrometheusRule"]
+    wanted = monitor["spec"]["selector"]["matchLabels"].items()
+    (service,) = (each for each in rendered if wanted <= each["metadata"]["labels"].items())
+    assert (service["kind"], service["metadata"]["namespace"]) == ("Service", monitor["metadata"]["namespace"])
+    assert [port["name"] for port in service["spec"]["ports"]] == [monitor["spec"]["endpoints"][0]["port"]]
+    assert rule["spec"] == yaml.safe_load((CHART / "alerts.yaml").read_text())
+    assert {each["metadata"]["labels"]["release"] for each in (monitor, rule)} == {"prometheus"}
+
+
+@pytest.mark.parametrize(
+    ("values", "version", "cause"),
+    [
+        ({"replica": 3}, "1.34.0", "'replica' not allowed"),
+        ({"parts": {"slurm": "false"}}, "1.34.0", "/parts/slurm"),
+        ({"replicas": 0}, "1.34.0", "/replicas"),
+        ({"registry": "https://registry.example.org"}, "1.34.0", "/registry"),
+        (only(), "1.34.0", "Every part is switched off"),
+        ({}, "1.29.9", ">=1.30"),
+    ],
+)
+def test_what_cannot_work_is_refused_by_name(values, version, cause):
+    refusal = helm("template", CHART, f"--kube-version={version}", values=values, check=False)
+
+    assert refusal.returncode
+    assert cause in refusal.stderr
+
+
+def test_helm_finds_no_fault_with_it():
+    assert "0 chart(s) failed" in helm("lint", "--strict", "--kube-version=1.30.2-eks-1", CHART).stdout
