@@ -1,0 +1,92 @@
+"""Whether another operator has, or runs, the kinds of a part. Nothing here changes the cluster."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from moorage.install.agents import DaemonSet
+from moorage.install.manifests import PART_OF
+from moorage.install.takeover.objects import key_of, labels, listed, title
+from moorage.install.takeover.upstreams import UPSTREAMS
+from moorage.kube.admission import ACCESS_REVIEW
+from moorage.kube.builtin import Deployment
+from moorage.kube.client import Client
+from moorage.kube.crd import CRD_API
+from moorage.kube.manager import Part
+from moorage.kube.model import Api, Manifest
+
+CRD = Api.of(CRD_API, "CustomResourceDefinition")
+NOWHERE = "moorage.hpc/stopped"
+"""A label that no node has. A DaemonSet cannot be scaled, so it is stopped by selecting this."""
+
+
+class Trace(NamedTuple):
+    part: str
+    message: str
+
+
+async def upstream_traces(client: Client, parts: Sequence[Part]) -> list[Trace]:
+    """What would make a plain install of these parts refuse: another operator's CRDs, or its running programs."""
+    foreign, workloads, found = await foreign_crds(client, parts), await all_workloads(client), []
+    for part in parts:
+        if names := foreign.get(part.name):
+            more = f", like {len(names) - 1} more," if len(names) > 1 else ""
+            found.append(Trace(part.name, f"the CRD {names[0]}{more} belongs to another operator"))
+        for each in filter(is_running, await operators(client, part, workloads)):
+            found.append(Trace(part.name, f"{title(each)} runs {UPSTREAMS[part.name].title}"))
+    return found
+
+
+async def foreign_crds(client: Client, parts: Sequence[Part]) -> dict[str, list[str]]:
+    """Their names, for each part that has any."""
+    theirs = {key_of(each).name for each in await listed(client, CRD, metadata_only=True) if not is_ours(each)}
+    found = {part.name: sorted(theirs & {crd_name(kind.api) for kind in part.kinds}) for part in parts}
+    return {part: names for part, names in found.items() if names}
+
+
+async def all_workloads(client: Client) -> list[Manifest]:
+    return [each for kind in (Deployment, DaemonSet) for each in await listed(client, kind.api)]
+
+
+async def operators(
+    client: Client, part: Part, workloads: Sequence[Manifest], named: Collection[str] = ()
+) -> list[Manifest]:
+    """Upstream's programs, running or not, with those that are `named` as NAMESPACE/NAME.
+
+    Anyone can give an image any name. So they count only in a namespace where one of them may watch the part's kinds.
+    """
+    images = UPSTREAMS[part.name].images if part.name in UPSTREAMS else ()
+    alike = [each for each in workloads if str(key_of(each)) in named or _repositories(each) & set(images)]
+    homes = {key_of(each).namespace for each in alike if await _may_watch(client, each, part)}
+    return [each for each in alike if key_of(each).namespace in homes]
+
+
+def is_running(workload: Manifest) -> bool:
+    spec = workload["spec"]
+    return spec.get("replicas", 1) > 0 and NOWHERE not in spec["template"]["spec"].get("nodeSelector", {})
+
+
+def is_ours(obj: Manifest) -> bool:
+    return PART_OF.items() <= labels(obj).items()
+
+
+def crd_name(api: Api) -> str:
+    return f"{api.plural}.{api.group}"
+
+
+def _repositories(workload: Manifest) -> set[str]:
+    images = (each.get("image", "") for each in workload["spec"]["template"]["spec"]["containers"])
+    return {image.partition("@")[0].rpartition("/")[2].partition(":")[0] for image in images}
+
+
+async def _may_watch(client: Client, workload: Manifest, part: Part) -> bool:
+    namespace = key_of(workload).namespace
+    account = workload["spec"]["template"]["spec"].get("serviceAccountName") or "default"
+    who = {"user": f"system:serviceaccount:{namespace}:{account}", "groups": [f"system:serviceaccounts:{namespace}"]}
+    for kind in part.kinds:
+        what = {"verb": "watch", "group": kind.api.group, "resource": kind.api.plural}
+        reply = await client.request("POST", ACCESS_REVIEW.path(), {"spec": {**who, "resourceAttributes": what}})
+        if msgspec.json.decode(reply)["status"]["allowed"]:
+            return True
+    return False
