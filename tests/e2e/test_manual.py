@@ -1,0 +1,121 @@
+"""Every example of the manual is run: here, or by the test that its entry names."""
+
+import ast
+import asyncio
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from moorage.kube import configuration
+from moorage.reservations import config
+from tests.support import manual
+from tests.support.documents import ROOT
+from tests.support.sandbox import Cluster
+
+
+@dataclass(frozen=True)
+class Followed:
+    """The section's examples are tried in order, in a sandbox that runs examples/slurm.yaml."""
+
+    shows: tuple[str, ...] = ()
+    """Patterns for what they and `then` print."""
+    first: str = ""
+    then: str = ""
+    finally_: str = ""
+    """Shell lines: before the examples, to see their effect, and to undo it."""
+    sandbox: bool = True
+
+
+@dataclass(frozen=True)
+class ReadBy:
+    file: str
+    test: str
+
+
+OUR_MARKS = "kubectl get node/node1 namespace/hpc -o yaml | grep '^ *moorage.hpc/'"
+LINKED = "tests/e2e/federation/test_guide.py"
+
+SECTIONS = {
+    ("docs/slurm.md", "Running a job"): Followed((r"hello from worker-0", r"hello from worker-1")),
+    ("docs/flux.md", "Flux"): ReadBy("tests/e2e/flux/test_guide.py", "test_the_first_mini_cluster_says_hello"),
+    # The sandbox is set up so already. The commands must therefore find their names and values there.
+    ("docs/storage.md", "Setting up storage"): Followed(
+        (r"node1-nvme .*Ready",), first=f"{OUR_MARKS} > before", then=f"{OUR_MARKS} | diff before -"
+    ),
+    ("docs/directives.md", "Scratch space for a job: `#DW` lines"): Followed((r"(node\d-nvme-0/total:500500\n.*){2}",)),
+    ("docs/reservations.md", "Reservations and gangs"): Followed(
+        (r"paper +active", r"Released paper"), finally_="kubectl delete cres paper --ignore-not-found --wait=false"
+    ),
+    ("docs/reservations.md", "Configuration"): Followed(
+        (r"past the cap of 512 cpu",),
+        then="! moorage reserve create greedy --project physics --cpu 513",
+        finally_="kubectl delete -n moorage-system cres/greedy configmap/moorage-config --ignore-not-found",
+    ),
+    ("docs/cortex.md", "An external scheduler"): ReadBy(
+        "tests/e2e/test_manual.py", "test_the_settings_for_an_external_scheduler_are_understood"
+    ),
+    ("docs/federation.md", "Pairing"): ReadBy(LINKED, "test_two_clusters_pair_and_trade"),
+    ("docs/federation.md", "Buying"): ReadBy(LINKED, "test_two_clusters_pair_and_trade"),
+    ("docs/federation.md", "Overflow"): Followed(
+        (r"created\n.*job.batch/anywhere",),
+        then="kubectl wait -n hpc job/anywhere --for=create",
+        finally_="kubectl delete -n hpc minicluster/anywhere --ignore-not-found --wait=false",
+    ),
+    # Last, since it has Slurm reconfigure, which can lose the launch of a job.
+    ("docs/slurm.md", "Autoscaling"): Followed(
+        then="kubectl wait -n hpc nodeset/elastic --for=condition=Autoscaled --for=condition=Ready --timeout=2m"
+    ),
+}
+
+GUIDES = "slurm flux storage directives reservations cortex federation sandbox ledger rear trust python"
+ENFORCED = [page for page in manual.pages() if page in [f"docs/{name}.md" for name in GUIDES.split()]]
+
+
+def entries(kind):
+    return [pytest.param(*key, how, id=":".join(key)) for key, how in SECTIONS.items() if isinstance(how, kind)]
+
+
+@pytest.fixture(scope="module")
+def hpc(box):
+    box.kubectl("delete", "namespace", "hpc", "--ignore-not-found")  # the demo's may still be going
+    box.kubectl("apply", "-f", ROOT / "examples/slurm.yaml")
+    asyncio.run(Cluster(box, "hpc").settles())
+    yield box
+    box.kubectl("delete", "namespace", "hpc", "--wait=false")
+
+
+def test_no_example_is_left_out():
+    written = {(page, each.heading) for page in ENFORCED for each in manual.examples(page)}
+
+    assert written - set(SECTIONS) == set(), "say in SECTIONS how these are run"
+
+
+@pytest.mark.parametrize(("page", "heading", "how"), entries(ReadBy))
+def test_the_test_that_is_named_reads_the_section(page, heading, how):
+    tests = {getattr(each, "name", ""): each for each in ast.parse((ROOT / how.file).read_text()).body}
+
+    assert manual.section(page, heading)
+    assert f"manual.section({page!r}, {heading!r})" in ast.unparse(tests[how.test])
+
+
+@pytest.mark.parametrize(("page", "heading", "how"), entries(Followed))
+def test_a_reader_can_follow(page, heading, how, request, tmp_path):
+    reader = manual.Reader(tmp_path, request.getfixturevalue("hpc") if how.sandbox else None)
+
+    try:
+        reader.shell(how.first)
+        printed = reader.follow(manual.section(page, heading)) + reader.shell(how.then)
+    finally:
+        reader.shell(how.finally_)
+
+    assert [pattern for pattern in how.shows if not re.search(pattern, printed, re.DOTALL)] == [], printed
+
+
+def test_the_settings_for_an_external_scheduler_are_understood():
+    """They name a site's own servers, so they are read as the operator reads them, and not applied."""
+    (example,) = manual.section("docs/cortex.md", "An external scheduler")
+
+    settings = configuration.parse(config.Config, config.KEY, example.text)
+
+    assert (settings.keystone.username, bool(settings.endpoints.nova_external_scheduler)) == ("moorage", True)
