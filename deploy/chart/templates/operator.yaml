@@ -147,6 +147,7 @@ spec:
         - labelSelector:
             matchLabels:
               app.kubernetes.io/name: moorage-operator
+          matchLabelKeys: [pod-template-hash]
           topologyKey: kubernetes.io/hostname
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway

@@ -13,6 +13,7 @@ import typer
 from moorage import __version__
 from moorage.cli import (
     cluster_commands,
+    doctor_commands,
     image_commands,
     install_commands,
     peer_commands,
@@ -31,6 +32,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(user_commands.app)
+app.add_typer(doctor_commands.app)
 app.add_typer(install_commands.app)
 app.add_typer(cluster_commands.app)
 app.add_typer(reserve_commands.app, name="reserve")

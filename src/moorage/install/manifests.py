@@ -133,7 +133,11 @@ def _deployment(installation: Installation) -> Manifest:
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [{"name": "tmp", "mountPath": "/tmp"}],
     }
-    apart = {"labelSelector": {"matchLabels": dict(SELECTOR)}, "topologyKey": "kubernetes.io/hostname"}
+    apart = {
+        "labelSelector": {"matchLabels": dict(SELECTOR)},
+        "matchLabelKeys": ["pod-template-hash"],  # or the pods that an upgrade replaces push the new ones together
+        "topologyKey": "kubernetes.io/hostname",
+    }
     pod = {
         "serviceAccountName": operator.NAME,
         "containers": [container],

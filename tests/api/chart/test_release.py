@@ -1,6 +1,5 @@
 """The life of a release, with real Helm on a real API server of its own. The tests here run in order."""
 
-import json
 import shutil
 from contextlib import suppress
 
@@ -10,19 +9,19 @@ import yaml
 from moorage import operator, parts
 from moorage.errors import MoorageError
 from moorage.install import agents, cluster, manifests
+from moorage.install.takeover.objects import fetch, listed
+from moorage.install.takeover.presence import CRD
 from moorage.kube import credentials
 from moorage.kube.builtin import ClusterRole, Deployment, Namespace, Secret, ValidatingWebhookConfiguration
 from moorage.kube.client import STRATEGIC_PATCH, Client
-from moorage.kube.crd import CRD_API
 from moorage.kube.errors import NotFound
-from moorage.kube.model import Api, Key
+from moorage.kube.model import Key
 from moorage.slurm.api import Token
 from moorage.slurm.part import SLURM
 from tests.support.api_server import api_server
 from tests.support.helm import CHART, Helm
 from tests.support.waiting import eventually
 
-DEFINITIONS = Api.of(CRD_API, "CustomResourceDefinition")
 OURS = {each["metadata"]["name"] for each in manifests.crds(parts.select())}
 OPERATOR, WEBHOOKS = Key(operator.NAMESPACE, operator.NAME), Key("", operator.WEBHOOK)
 TOKENS = "tokens.slinky.slurm.net"
@@ -45,13 +44,12 @@ async def client(helm):
 
 
 async def definitions(client):
-    pages = [page async for page in client.pages(DEFINITIONS, metadata_only=True)]
-    found = [json.loads(bytes(item))["metadata"] for page in pages for item in page.items or ()]
+    found = [each["metadata"] for each in await listed(client, CRD, metadata_only=True)]
     return {each["name"] for each in found if "deletionTimestamp" not in each}
 
 
 async def short_names(client):
-    return json.loads(await client.request("GET", DEFINITIONS.path("", TOKENS)))["spec"]["names"].get("shortNames", [])
+    return (await fetch(client, CRD, Key("", TOKENS)))["spec"]["names"].get("shortNames", [])
 
 
 def next_version(directory):

@@ -1,0 +1,63 @@
+"""What every check starts from."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+
+from moorage import operator, parts
+from moorage.install import agents, manifests
+from moorage.install.chart import release
+from moorage.install.manifests import Installation
+from moorage.install.takeover.objects import fetch
+from moorage.kube.builtin import Deployment
+from moorage.kube.client import Client
+from moorage.kube.manager import Part
+from moorage.kube.model import Key, Manifest
+
+OPERATOR = Key(operator.NAMESPACE, operator.NAME)
+
+
+@dataclass(frozen=True)
+class Case:
+    client: Client
+    wanted: Installation
+    """What the cluster must be fit for."""
+    namespace: str
+    """Where workloads are to run."""
+    deployment: Manifest | None
+    """The operator's, if it is installed."""
+
+    def wants(self, name: str) -> bool:
+        return any(part.name == name for part in self.wanted.parts)
+
+    @property
+    def operator_pod(self) -> Manifest:
+        return pod_spec(self.deployment or manifests.operator_objects(self.wanted)[-1])
+
+    async def agent_pod(self) -> Manifest:
+        live = await fetch(self.client, agents.DaemonSet.api, agents.KEY)
+        return pod_spec(live or manifests.agent_objects(self.wanted)[-1])
+
+    @property
+    def reinstall(self) -> str:
+        """The remedy for whatever is missing from the installation."""
+        by_helm = self.deployment and release.of(Deployment.from_manifest(self.deployment))
+        return f"Run `{'helm upgrade' if by_helm else 'moorage install'}` again, with the same options."
+
+
+def parts_run_by(deployment: Manifest) -> list[Part]:
+    """Without those that only a newer Moorage knows."""
+    words = [word for each in pod_spec(deployment)["containers"][0].get("args", ()) for word in each.split("=")]
+    listed = dict(pairwise(words)).get("--parts", "").split(",")
+    return parts.select(",".join(part.name for part in parts.select() if part.kinds and part.name in listed) or None)
+
+
+def pod_spec(workload: Manifest) -> Manifest:
+    spec: Manifest = workload["spec"]["template"]["spec"]
+    return spec
+
+
+async def read(client: Client, path: str) -> Any:
+    return msgspec.json.decode(await client.request("GET", path))

@@ -1,0 +1,70 @@
+"""Whether pods have DNS, by which Slurm's daemons and Flux's brokers find each other. No name is looked up."""
+
+import ipaddress
+from collections.abc import Sequence
+from contextlib import suppress
+
+from moorage.doctor.case import Case, read
+from moorage.doctor.findings import Verdict, failed, ok, some, unknown, warning
+from moorage.errors import MoorageError
+from moorage.install.takeover.objects import key_of, listed
+from moorage.kube.builtin import Node, Service
+from moorage.kube.model import Api, Key, Manifest
+
+_SLICE = Api.of("discovery.k8s.io/v1", "EndpointSlice")
+_USUAL_DOMAIN = "cluster.local"
+_REPAIR = "Install or repair the cluster's DNS, such as CoreDNS."
+
+
+async def dns(case: Case) -> list[Verdict]:
+    kubelet = await _kubelet_configuration(case)
+    found = server(kubelet, await listed(case.client, Service.api))
+    if isinstance(found, Key):
+        owner = f"kubernetes.io/service-name={found.name}"
+        found = judge_endpoints(found, await listed(case.client, _SLICE, found.namespace, {"labelSelector": owner}))
+    return [found, *(judge_domain(kubelet) if kubelet and case.wants("flux") else ())]
+
+
+def server(kubelet: Manifest | None, services: Sequence[Manifest]) -> Key | Verdict:
+    """The Service that pods ask, or what follows from there being none."""
+    by_address = {address: key_of(each) for each in services for address in each["spec"].get("clusterIPs", ())}
+    if kubelet is None:
+        usual = Key("kube-system", "kube-dns")
+        summary = f"no kubelet says which DNS server pods get, and there is no Service {usual}"
+        return usual if usual in by_address.values() else unknown(summary, f"{_REPAIR} If it works, ignore this.")
+    if not kubelet.get("clusterDNS"):
+        return failed("the kubelets give pods no cluster DNS", f"{_REPAIR} Then set the kubelets' clusterDNS.")
+    address = kubelet["clusterDNS"][0]
+    if address in by_address:
+        return by_address[address]
+    # By custom, it is the tenth address of the Services' range, and the API server's is the first.
+    if any(_is_near(address, each) for each, key in by_address.items() if key == Key("default", "kubernetes")):
+        return failed(f"pods ask {address}, and no Service has that address", _REPAIR)
+    return ok(f"pods ask {address}, which is outside the cluster's Services and was not tried")
+
+
+def judge_endpoints(service: Key, slices: Sequence[Manifest]) -> Verdict:
+    endpoints = [endpoint for each in slices for endpoint in each.get("endpoints") or ()]
+    if ready := [each["addresses"][0] for each in endpoints if each.get("conditions", {}).get("ready", True)]:
+        return ok(f"{service} is served by {some(ready)}")
+    return failed(f"no ready pod serves {service}", f"See `kubectl get pods --namespace {service.namespace}`.")
+
+
+def judge_domain(kubelet: Manifest) -> list[Verdict]:
+    domain = kubelet.get("clusterDomain", "").rstrip(".")
+    summary = f"the cluster's domain is {domain}, and MiniClusters assume {_USUAL_DOMAIN}"
+    return [] if domain in ("", _USUAL_DOMAIN) else [warning(summary, "Set their spec.moorage.clusterDomain.")]
+
+
+async def _kubelet_configuration(case: Case) -> Manifest | None:
+    """Of one node. Many clusters let nobody ask for it."""
+    with suppress(MoorageError):
+        if node := next((each for each in await case.client.list(Node) if each.ready), None):
+            configuration: Manifest = await read(case.client, Node.api.path("", node.name, "proxy/configz"))
+            return configuration.get("kubeletconfig")
+    return None
+
+
+def _is_near(address: str, other: str) -> bool:
+    first, second = ipaddress.ip_address(address), ipaddress.ip_address(other)
+    return first.packed[:-1] == second.packed[:-1]
