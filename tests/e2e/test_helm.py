@@ -50,7 +50,7 @@ async def test_an_upgrade_refuses_no_request_and_an_uninstall_leaves_slurm_runni
         assert said["webhooks"] == "they answer for slurm, flux, storage, reservations"
         files = unpacked(tmp_path / "report.tar.gz")
         assert sum('"message": "ready"' in text for path, text in files.items() if path.endswith("operator.log")) == 2
-        assert sum("moorage_leader 1" in text for text in files.values()) == 1
+        assert sum("\nmoorage_leader 1" in text for text in files.values()) == 1
         assert "statesave-slurm-controller-0" in files["objects/core/PersistentVolumeClaim.json"]
 
         helm("uninstall", "moorage", "--namespace=moorage-system")

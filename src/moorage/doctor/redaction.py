@@ -19,19 +19,20 @@ SHORTEST = 6
 _TELLING = r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|auth(?:tok|orization)?|cookie|signature|key)"
 _NAME = rf"{_TELLING}(?:[_-][\w-]{{0,30}})?"
 _QUOTED = r"""(?:\\"[^\n]*\\"|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_BY_LOOK = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(-----END [A-Z ]+-----|\Z)", REMOVED),
-        (r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]++\.[\w-]*+", REMOVED),
-        (r"(://)[^\s\"]{1,1000}@", rf"\1{REMOVED}@"),
-        (r"(://[^\s\"?]{1,1000}+\?)[^\s\"]+", rf"\1{REMOVED}"),
-        (r"\b(Bearer|Basic) [\w+/=.~-]{8,}", rf"\1 {REMOVED}"),
+_LOOKS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
+        r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]++\.[\w-]*+)",  # a JWT
+        r"://([^\s\"]{1,1000})@",
+        r"://[^\s\"?]{1,1000}+\?([^\s\"]+)",
+        r"\b(?:Bearer|Basic) ([\w+/=.~-]{8,})",
         # An unquoted value may hold spaces, as in slurmdbd.conf, so it is taken to end with its line.
-        (rf"({_NAME}\\?[\"']?[ \t]{{0,80}}(?:=|:(?!:))[ \t]{{0,80}})(?:{_QUOTED}(?![^\s,}}])|\S.*)", rf"\1{REMOVED}"),
-        (rf"(--[\w-]{{0,40}}{_NAME}[ \t]+)(?:{_QUOTED}|\S+)", rf"\1{REMOVED}"),
+        rf"{_NAME}\\?[\"']?[ \t]{{0,80}}(?:=|:(?!:))[ \t]{{0,80}}({_QUOTED}(?![^\s,}}])|\S.*)",
+        rf"--[\w-]{{0,40}}{_NAME}[ \t]+({_QUOTED}|\S+)",
     )
 ]
+"""In each, the group is the secret."""
 _ASSIGNED = re.compile(rf"{_NAME}[\"']?[ \t]*[=:][ \t]*[\"']?([^\"'\n]+)", re.IGNORECASE)
 _ENCODINGS = base64.b64encode, base64.urlsafe_b64encode
 _TELLING_NAME = re.compile(rf"{_NAME}$|^curveCert$", re.IGNORECASE)
@@ -50,10 +51,13 @@ class Redactor:
             self._by_start[form[:SHORTEST]].add(form)
 
     def text(self, text: str) -> str:
-        text = self._without_known(text)
-        for pattern, replacement in _BY_LOOK:
-            text = pattern.sub(replacement, text)
-        return text
+        """All is found before anything is removed, or one removal could hide what gives away the next."""
+        by_look = (found.span(1) for pattern in _LOOKS for found in pattern.finditer(text))
+        pieces, done = [], 0
+        for start, end in sorted((*self._known_spans(text), *by_look)):
+            pieces += [text[done:start], REMOVED] if start >= done else []
+            done = max(done, end)
+        return "".join(pieces) + text[done:]
 
     def log(self, text: str) -> str:
         """A line of JSON is cleaned field by field, where its quotes and line ends are no longer escaped."""
@@ -79,15 +83,12 @@ class Redactor:
         kept = {name: value for name, value in data.items() if name != "managedFields"}
         return {name: self.data(_by_place(name, value, data, hidden), hidden=hidden) for name, value in kept.items()}
 
-    def _without_known(self, text: str) -> str:
-        """In one pass, however many values there are. Two that overlap are removed as one."""
-        pieces, done = [], 0
+    def _known_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """In one pass, however many values there are."""
         for start in range(len(text) - SHORTEST + 1):
             for form in self._by_start.get(text[start : start + SHORTEST], ()):
                 if text.startswith(form, start):
-                    pieces += [text[done:start], REMOVED] if start >= done else []
-                    done = max(done, start + len(form))
-        return "".join(pieces) + text[done:]
+                    yield start, start + len(form)
 
 
 def values_of(secret: Manifest) -> Iterator[bytes]:

@@ -103,3 +103,10 @@ def test_objects_lose_what_is_in_a_secret_place_and_keep_their_references():
 @pytest.mark.parametrize("piece", ["key_", "://", "--", "eyJ", 'token="', "{", " "])
 def test_long_repetitive_lines_do_not_hang_it(piece):
     assert PLAIN.log("{" + piece * 30_000).startswith("{")
+
+
+def test_a_known_value_does_not_hide_the_look_of_an_unknown_one():
+    pem = "-----BEGIN EC PRIVATE KEY-----\n{}\n-----END EC PRIVATE KEY-----"
+    redactor = Redactor([b"password", pem.format("the known key").encode()])
+
+    assert "hunter2" not in redactor.text("password=hunter2") + redactor.text(pem.format("hunter2"))
