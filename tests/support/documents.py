@@ -9,6 +9,7 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
+UPSTREAM = Path(os.environ.get("MOORAGE_UPSTREAM") or ROOT.parent / "shared/upstream")
 SLURM_IMAGE = "moorage.local/slurm:24.11-sandbox"
 
 
@@ -27,7 +28,7 @@ def primes_without_storage():
 
 
 def upstream(relative):
-    path = Path(os.environ.get("MOORAGE_UPSTREAM") or ROOT.parent / "shared/upstream", relative)
+    path = UPSTREAM / relative
     if not path.exists():
         pytest.skip(f"needs upstream's {relative}: point MOORAGE_UPSTREAM at a copy")
     return path

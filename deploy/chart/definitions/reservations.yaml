@@ -250,6 +250,9 @@ spec:
                       problem:
                         type: string
                         description: Why it could not be asked since.
+                      inherited:
+                        type: boolean
+                        description: It was Cortex that asked, before Moorage took over.
         required:
         - spec
     subresources:

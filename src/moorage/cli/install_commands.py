@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from moorage.cli.cluster_commands import PullSecret, Registry, Replicas, installation_of
-from moorage.cli.options import Context, Format, Kubeconfig, Output, Parts, connect, result
+from moorage.cli.options import Context, Format, Kubeconfig, Output, Parts, connect
 from moorage.images import REGISTRY
 
 app = typer.Typer()
 
 Timeout = Annotated[int, typer.Option(min=0, metavar="SECONDS", help="How long to wait.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the plan, and change nothing.")]
 
 
 @app.command()
@@ -20,47 +21,47 @@ def install(
     parts: Parts = None,
     replicas: Replicas = 1,
     pull_secret: PullSecret = "",
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Stop the upstream operators, and adopt all that they run.")
+    ] = False,
+    upstream_operator: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMESPACE/NAME", help="Another workload to stop, if its image has been renamed."),
+    ] = None,
+    dry_run: DryRun = False,
     timeout: Timeout = 300,
     kubeconfig: Kubeconfig = None,
     context: Context = None,
     output: Output = Format.TEXT,
 ) -> None:
     """Install or upgrade Moorage, and wait until it is ready."""
-    from moorage import progress
-    from moorage.install import cluster
+    from moorage.cli import install
 
+    if upstream_operator and not take_over:
+        raise typer.BadParameter("--upstream-operator needs --take-over")
     installation = installation_of(registry, parts, replicas, pull_secret)
-
-    async def run() -> str:
-        async with connect(kubeconfig, context) as client:
-            server = (await client.access()).server
-            with progress.step(f"Installing Moorage in the cluster at {server}"):
-                await cluster.install(client, installation, patience=timeout)
-            return server
-
-    server = asyncio.run(run())
-    state = "is ready" if timeout else "is starting"
-    result(output, f"Moorage {state} in namespace moorage-system.", server=server, image=installation.image)
+    settings = install.Settings(connect(kubeconfig, context), dry_run, timeout, output)
+    asyncio.run(install.install(installation, take_over, upstream_operator or (), settings))
 
 
 @app.command()
 def uninstall(
     purge: Annotated[bool, typer.Option("--purge", help="Also delete resources, their data, and the CRDs.")] = False,
+    hand_back: Annotated[
+        bool, typer.Option("--hand-back", help="Undo a take-over: restore upstream's CRDs, and start its operators.")
+    ] = False,
+    dry_run: DryRun = False,
     timeout: Timeout = 300,
     kubeconfig: Kubeconfig = None,
     context: Context = None,
     output: Output = Format.TEXT,
 ) -> None:
     """Remove the operator and the agents. Users' resources and storage stay, and their clusters keep running."""
-    from moorage import progress
-    from moorage.install import cluster
-    from moorage.parts import select
+    from moorage.cli import install
 
-    async def run() -> int:
-        async with connect(kubeconfig, context) as client:
-            with progress.step(f"Removing Moorage from the cluster at {(await client.access()).server}"):
-                return await cluster.uninstall(client, select(), purge=purge, patience=timeout)
-
-    kept = asyncio.run(run())
-    note = "Claims and key Secrets remain." if purge else f"The CRDs and {kept} resources remain; --purge deletes them."
-    result(output, f"Moorage is removed. {note}", resourcesKept=kept)
+    if purge and hand_back:
+        raise typer.BadParameter("--purge would leave nothing for --hand-back")
+    if dry_run and not hand_back:
+        raise typer.BadParameter("--dry-run needs --hand-back")
+    settings = install.Settings(connect(kubeconfig, context), dry_run, timeout, output)
+    asyncio.run(install.hand_back(settings) if hand_back else install.uninstall(purge, settings))

@@ -1,8 +1,6 @@
 """Installing Moorage in a cluster, and taking it out again."""
 
-import asyncio
-import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -13,44 +11,57 @@ from moorage.errors import MoorageError
 from moorage.install import agents, leftovers, manifests
 from moorage.install.chart import release
 from moorage.install.manifests import Installation
+from moorage.install.takeover import guard, marks, presence
+from moorage.install.takeover.execute import carry_out
+from moorage.install.takeover.objects import fetch, key_of, listed
+from moorage.install.waiting import until
 from moorage.kube.builtin import Deployment, Namespace, Node, Pod
 from moorage.kube.client import Client
 from moorage.kube.controller import FINALIZER
-from moorage.kube.crd import CRD_API
 from moorage.kube.errors import ApiError, NotFound, Refused
 from moorage.kube.manager import SELECTOR, Part
-from moorage.kube.model import Api, CustomResource, Key, Manifest, Resource
+from moorage.kube.model import Api, CustomResource, Key, Manifest
 
 
-class _Definition(Resource, frozen=True):
-    api = Api.of(CRD_API, "CustomResourceDefinition")
-
-
-async def install(client: Client, installation: Installation, *, patience: float = 300) -> None:
-    """Apply or upgrade everything. With any patience, return once resources can be created."""
+async def check(client: Client, parts: Sequence[Part]) -> None:
+    """Refuses a cluster in which someone else manages Moorage, or its kinds."""
     await release.refuse(client)
-    await _refuse_foreign_crds(client, installation.parts)
+    if traces := await presence.upstream_traces(client, parts):
+        lines = (f"  {each.part}: {each.message}" for each in traces)
+        remedy = "Nothing was changed. `moorage install --take-over --dry-run` shows how Moorage would take its place."
+        raise MoorageError("\n".join(["two operators must not manage one kind:", *lines, remedy]))
+
+
+async def install(
+    client: Client, installation: Installation, *, patience: float = 300, taking_over: bool = False
+) -> None:
+    """Apply or upgrade everything. With any patience, return once resources can be created."""
+    if not taking_over:
+        await check(client, installation.parts)
     for manifest in manifests.everything(installation):
         await client.apply(manifest)
     if patience:
-        await _until("the operator is not ready", patience, lambda: _operator_obstacle(client, installation.parts))
+        await until("the operator is not ready", patience, lambda: _operator_obstacle(client, installation.parts))
 
 
 async def uninstall(client: Client, parts: Sequence[Part], *, purge: bool = False, patience: float = 300) -> int:
     """Remove the operator and the agents, and return how many of users' resources are left, or `purge` those too."""
     await release.refuse(client)
+    foreign = await presence.foreign_crds(client, parts)
+    ours = [part for part in parts if part.name not in foreign]  # another operator's resources are not even read
     if purge:
-        await _refuse_foreign_crds(client, parts)
-        await _delete_resources(client, parts, patience)
+        await _delete_resources(client, ours, patience)
+        if await client.get(Namespace, Key("", marks.HOME)):
+            await _drop_guard(client)
     installation = Installation(parts, image="")
     home, *objects = manifests.operator_objects(installation)
     await _delete(client, objects[-1])  # the Deployment goes first, while it still has the right to resign
-    await _until("the operator's pods are still there", patience, lambda: _operator_pods(client))
+    await until("the operator's pods are still there", patience, lambda: _operator_pods(client))
     await _open_nodes(client)
     of_agents = manifests.agent_objects(installation)
     for manifest in (*reversed(of_agents[1:]), *objects):
         await _delete(client, manifest)
-    left = await _instances(client, [kind for part in parts for kind in part.kinds])
+    left = await _instances(client, [kind for part in ours for kind in part.kinds])
     for each in left:
         # Nobody would remove it, so the resource could never be deleted.
         if FINALIZER in each.metadata.finalizers and (purge or not leftovers.guards_data(each)):
@@ -60,12 +71,12 @@ async def uninstall(client: Client, parts: Sequence[Part], *, purge: bool = Fals
     kept = [] if purge else [each for each in left if leftovers.is_users(each)]
     # Rule sets live in the operator's namespace, and profiles in the agents'.
     namespaces = [] if any(each.namespace == operator.NAMESPACE for each in kept) else [home]
-    namespaces += [each for each in of_agents[:1] if purge and await _is_ours(client, Namespace, each)]
+    namespaces += [each for each in of_agents[:1] if purge and agents.needed_by(ours) and await _is_ours(client, each)]
     namespaces += [each for each in objects if each["kind"] == Namespace.api.kind]
-    for manifest in (*namespaces, *(manifests.crds(parts) if purge else ())):
+    for manifest in (*namespaces, *(manifests.crds(ours) if purge else ())):
         await _delete(client, manifest)
     for manifest in namespaces:
-        await _until(f"namespace {_key(manifest)} is not gone", patience, partial(_lingers, client, manifest))
+        await until(f"namespace {key_of(manifest)} is not gone", patience, partial(_lingers, client, manifest))
     return len(kept)
 
 
@@ -86,7 +97,7 @@ async def _delete_resources(client: Client, parts: Sequence[Part], patience: flo
         for each in await _instances(client, kinds):
             await client.delete(each.api, each.key)
         if running:
-            await _until("these still wait for their jobs or their nodes", patience, partial(remaining, kinds))
+            await until("these still wait for their jobs or their nodes", patience, partial(remaining, kinds))
 
 
 async def _open_nodes(client: Client) -> None:
@@ -101,19 +112,16 @@ async def _operator_pods(client: Client) -> str:
     return ", ".join(pod.name for pod in await client.list(Pod, operator.NAMESPACE, labels=SELECTOR))
 
 
-async def _is_ours(client: Client, kind: type[Resource], manifest: Manifest) -> bool | None:
-    """None if there is no such object."""
-    found = await client.get(kind, _key(manifest))
-    return manifests.PART_OF.items() <= found.metadata.labels.items() if found else None
+async def _is_ours(client: Client, namespace: Manifest) -> bool:
+    found = await fetch(client, Namespace.api, key_of(namespace))
+    return found is not None and presence.is_ours(found)
 
 
-async def _refuse_foreign_crds(client: Client, parts: Sequence[Part]) -> None:
-    for manifest in manifests.crds(parts):
-        if await _is_ours(client, _Definition, manifest) is False:
-            raise MoorageError(
-                f"the CRD {_key(manifest)} belongs to another operator, and two must not manage one kind. "
-                "Nothing was changed."
-            )
+async def _drop_guard(client: Client) -> None:
+    """After a purge there is nothing to hand back."""
+    taken = {"labelSelector": marks.TAKEN}
+    guarded = [each for api in (presence.CRD, Namespace.api) for each in await listed(client, api, query=taken)]
+    await carry_out(client, guard.take_down(guarded), patience=0)
 
 
 async def _operator_obstacle(client: Client, parts: Sequence[Part]) -> str:
@@ -145,23 +153,11 @@ async def _instances(client: Client, kinds: leftovers.Kinds) -> list[CustomResou
 
 async def _lingers(client: Client, manifest: Manifest) -> str:
     try:
-        await client.request("GET", Api.of(manifest["apiVersion"], manifest["kind"]).path(*_key(manifest)))
+        await client.request("GET", Api.of(manifest["apiVersion"], manifest["kind"]).path(*key_of(manifest)))
     except NotFound:
         return ""
     return "Kubernetes is still emptying it"
 
 
 async def _delete(client: Client, manifest: Manifest) -> None:
-    await client.delete(Api.of(manifest["apiVersion"], manifest["kind"]), _key(manifest))
-
-
-def _key(manifest: Manifest) -> Key:
-    return Key(manifest["metadata"].get("namespace", ""), manifest["metadata"]["name"])
-
-
-async def _until(failure: str, patience: float, obstacle: Callable[[], Awaitable[str]]) -> None:
-    deadline = time.monotonic() + patience
-    while problem := await obstacle():
-        if time.monotonic() > deadline:
-            raise MoorageError(f"after {patience:.0f} s, {failure}: {problem}")
-        await asyncio.sleep(0.2)
+    await client.delete(Api.of(manifest["apiVersion"], manifest["kind"]), key_of(manifest))

@@ -7,7 +7,9 @@ from collections.abc import Awaitable, Collection, Hashable, Iterable, Mapping, 
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from moorage.kube import events, ownership, wire
+import msgspec
+
+from moorage.kube import adoption, events, ownership, wire
 from moorage.kube.builtin import Pod
 from moorage.kube.cache import Cache
 from moorage.kube.client import MERGE_PATCH, Client
@@ -55,6 +57,7 @@ class Context:
         self.topics: set[Hashable] = set()
         self.again_in: float | None = None
         self.waits: dict[Hashable, float] = {}
+        self.spared: list[str] = []
         self._earlier_waits = earlier_waits or {}
         self._subject = subject
         self._reader = reader
@@ -173,6 +176,15 @@ class Context:
         version = {"resourceVersion": live.metadata.resource_version} if live else {}
         await self._apply(manifest, owners, version)
 
+    def spares(self, workload: Manifest) -> bool:
+        """Whether applying this would leave in place the pod template of an earlier operator (see `adoption`)."""
+        live = self.get(self._owns[workload["apiVersion"], workload["kind"]], workload["metadata"]["name"])
+        return live is not None and adoption.mark(self._subject, live, workload) not in (None, adoption.RENEWED)
+
+    def note_spared(self, words: str) -> None:
+        """Say, in the resource's condition `Adopted`, what still runs as an earlier operator made it."""
+        self.spared.append(words)
+
     def keep(self, kind: type[Resource], name: str) -> None:
         """Leave an applied child as it is, edits included."""
         self._wanted.add((kind, name))
@@ -243,9 +255,12 @@ class Context:
             "ownerReferences": owners,
             "annotations": {**manifest["metadata"].get("annotations", {}), ownership.MADE_FOR: made_for},
         }
-        wanted = ownership.stamped({**manifest, "metadata": metadata})
+        wanted = {**manifest, "metadata": metadata}
         if live := self.get(kind, name, namespace=metadata["namespace"]):
             _check_ours(live, made_for, owners)
+            live, wanted = await self._adopt(live, wanted)
+        wanted = ownership.stamped(wanted)
+        if live:
             if live.deleting or ownership.is_current(live, wanted):
                 return
             # Never land on a namesake that we have not checked.
@@ -254,6 +269,23 @@ class Context:
             # The cache may lag. No object has this version, so the apply can create but never overwrite.
             wanted["metadata"]["resourceVersion"] = "1"
         self._written(wire.decode(kind, await self._client.apply(wanted, api=kind.api)), "applied")
+
+    async def _adopt(self, live: Resource, wanted: Manifest) -> tuple[Resource, Manifest]:
+        """Makes way for the apply, if an earlier operator made the child. Returns it, and what to apply."""
+        mark = adoption.mark(self._subject, live, wanted) if adoption.is_workload(wanted) else None
+        if mark is None:
+            return await self._take_fields(live, {}) if adoption.is_inherited(live) else live, wanted
+        if mark != adoption.RENEWED:
+            self.note_spared(f"{live.api.kind} {live.name} keeps its pod template until the spec is next edited")
+        elif live.metadata.annotations[adoption.ADOPTED] != mark:
+            live = await self._take_fields(live, {adoption.ADOPTED: mark})
+        return live, adoption.as_adopted(wanted, mark)
+
+    async def _take_fields(self, live: Resource, annotations: Mapping[str, str]) -> Resource:
+        """The cache keeps no other manager's fields, so the server is asked for them."""
+        whole = msgspec.json.decode(await self._client.request("GET", live.api.path(*live.key)))
+        metadata = {"managedFields": adoption.taking_fields(whole), "annotations": annotations}
+        return await self.patch(live, {"metadata": metadata})
 
     def _home_of(self, child: Manifest) -> str:
         return self._subject.namespace or child["metadata"].get("namespace", "")

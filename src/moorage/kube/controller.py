@@ -24,6 +24,8 @@ from moorage.kube.store import Unreadable
 log = logging.getLogger(__name__)
 
 FINALIZER = "moorage.hpc/finalizer"
+ADOPTED = "Adopted"
+"""The condition of a resource whose pods are still those of an earlier operator."""
 _WORKERS = 32
 
 
@@ -129,6 +131,8 @@ class Loop(Generic[R]):
             else:
                 status = await self._reconciler.reconcile(obj, ctx)
                 await ctx.prune()
+                if status is not None:
+                    status = _with_adoption(status, ctx.spared)
             if status is not None:
                 await _write_status(obj, status, ctx)
             elif obj.deleting:
@@ -168,6 +172,11 @@ class Loop(Generic[R]):
             path = kind.api.path(*obj.key, "status" if kind.status_subresource else "")
             reply = await self._client.request("PATCH", path, patch, content_type=MERGE_PATCH)
             self._store.written(read(self._reconciler.kind, reply))
+
+
+def _with_adoption(status: Status, spared: Sequence[str]) -> Status:
+    note = [Condition.of(ADOPTED, True, "KeptAsFound", "; ".join(spared))] if spared else []
+    return msgspec.structs.replace(status, conditions=[*(c for c in status.conditions if c.type != ADOPTED), *note])
 
 
 def _has_gone(obj: Resource, error: MoorageError) -> bool:

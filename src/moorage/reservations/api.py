@@ -98,6 +98,8 @@ class Answer(Model, frozen=True, omit_defaults=True):
     """Whose cap those count against."""
     problem: str = ""
     """Why it could not be asked since."""
+    inherited: bool = False
+    """It was Cortex that asked, before Moorage took over."""
 
 
 class Facts(Model, frozen=True, omit_defaults=True):

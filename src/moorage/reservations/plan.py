@@ -17,6 +17,7 @@ from moorage.kube.ownership import digest
 from moorage.reservations import extra_specs, validation
 from moorage.reservations.api import (
     HYPERVISOR_TYPE,
+    Answer,
     Facts,
     Phase,
     Reservation,
@@ -71,6 +72,17 @@ def question(spec: ReservationSpec) -> str:
     """Changes with whatever bears on the external scheduler's choice."""
     nova = spec.nova.to_manifest() if spec.nova else None
     return digest([spec.size.quantities(), nova, spec.moorage.count, constraints(spec)])
+
+
+def inherited(reservation: Reservation, is_node: Callable[[str], object]) -> Answer | None:
+    """Where Cortex placed it. That stands, whatever Moorage's configuration, until the spec asks for other room."""
+    spec, status = reservation.spec, reservation.status
+    if answer := status.moorage.answer:
+        return answer if answer.inherited and answer.question == question(spec) else None
+    if status.conditions or status.phase is not Phase.ACTIVE or not status.host:
+        return None
+    kept = {} if is_node(status.host) else spec.size.quantities()
+    return Answer(question=question(spec), hosts=[status.host], kept=kept, project=spec.project, inherited=True)
 
 
 def constraints(spec: ReservationSpec, requirements: Sequence[Manifest] = ()) -> Manifest:

@@ -38,6 +38,11 @@ def command(script: str, *arguments: str) -> list[str]:
     return ["/bin/bash", f"{names.SCRIPTS}/{script}", *arguments]
 
 
+def flux_when_adopted(spec: MiniClusterSpec) -> list[str]:
+    """What stands for `flux.sh` in the pods of the Flux Operator."""
+    return ["/bin/bash", "-c", scripts.adopted(), "flux", names.view_base(spec)]
+
+
 def command_of(spec: MiniClusterSpec, index: int) -> list[str]:
     return command(_file(spec, index))
 

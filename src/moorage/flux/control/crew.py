@@ -54,7 +54,7 @@ async def _mark(spec: MiniClusterSpec, crew: Crew, pod: Pod, ctx: Context) -> No
 async def _end(spec: MiniClusterSpec, crew: Crew, pod: Pod, ctx: Context) -> None:
     """A runner that was killed has not told its sidecars to stop. A deadline ends the pod, and keeps its logs."""
     ended = crew.runner(pod).state.terminated
-    if not (ended and ended.exit_code and ended.finished_at) or spec.pod.restart_policy == "OnFailure":
+    if not (ended and ended.exit_code and ended.finished_at) or pod.spec.restart_policy == "OnFailure":
         return
     left = 2 * spec.moorage.sidecar_grace_seconds + _MARGIN - (ctx.now - ended.finished_at).total_seconds()
     if left > 0:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from moorage.flux import names, remarks
 from moorage.flux.api import MiniCluster, MiniClusterStatus
 from moorage.flux.api.minicluster import Facts
+from moorage.flux.control import adopted, launch, resize
 from moorage.flux.control import crew as crews
-from moorage.flux.control import launch, resize
 from moorage.flux.extension import Elsewhere, Storage
 from moorage.flux.plan import edits, state
 from moorage.flux.plan.state import Phase, State
@@ -25,7 +25,7 @@ _RETRY_SECONDS = 15
 
 async def reconcile(storage: Storage, elsewhere: Elsewhere, cluster: MiniCluster, ctx: Context) -> MiniClusterStatus:
     job = ctx.get(Job, cluster.name)
-    job = job if job and job.is_child_of(cluster) else None
+    job = await adopted.take_in(cluster, job, ctx) if job and job.is_child_of(cluster) else None
     launch.keep_all(ctx)
     if job is None and (remote := await elsewhere.status(cluster, ctx)):
         status = remote
@@ -54,15 +54,8 @@ async def _while_running(cluster: MiniCluster, job: Job, storage: Storage, ctx: 
     now, notes = state.of(launched.spec, crew, ctx.now), []
     if now.phase is not Phase.FINISHED:
         await crews.tend(launched.spec, crew, ctx)
-        trouble = await _troubles(
-            ctx,
-            launch.provide(launched, ctx),
-            launch.restore_key(cluster, launched, ctx),
-            launch.provide_services_pod(launched, ctx),
-            launch.provide_sidecar_services(launched, ctx),
-        )
         notes = [
-            trouble,
+            await _support(cluster, launched, job, ctx),
             await _unless_refused(resize.follow(cluster, launched, crew, ctx), ctx),
             await resize.keep_in_bounds(cluster, launched, ctx),
         ]
@@ -80,6 +73,18 @@ async def _while_running(cluster: MiniCluster, job: Job, storage: Storage, ctx: 
         size=crew.size,
         maximum_size=launched.spec.ceiling,
         moorage=Facts(brokers=0 if now.phase is Phase.FINISHED else len(crew.joined), exit_code=now.exit_code),
+    )
+
+
+async def _support(cluster: MiniCluster, launched: MiniCluster, job: Job, ctx: Context) -> Condition | None:
+    if edits.is_adopted(job):
+        return await _troubles(ctx, adopted.check(launched, ctx), launch.provide_services_pod(launched, ctx))
+    return await _troubles(
+        ctx,
+        launch.provide(launched, ctx),
+        launch.restore_key(cluster, launched, ctx),
+        launch.provide_services_pod(launched, ctx),
+        launch.provide_sidecar_services(launched, ctx),
     )
 
 
@@ -112,7 +117,7 @@ async def _after_the_end(
                 status = replace(status, moorage=Facts(exit_code=shown.exit_code))
     elif await storage.release(cluster, ctx) and cluster.spec.cleanup and is_over:
         await ctx.delete(cluster)
-    if job and launched.spec.services and not cluster.spec.cleanup:
+    if job and launched.spec.services and not (cluster.spec.cleanup or edits.is_adopted(job)):
         await _troubles(ctx, launch.provide(launched, ctx), launch.provide_services_pod(launched, ctx))
     return replace(
         status, conditions=[*conditions.values(), *filter(None, [_unapplied(cluster, launched) if job else None])]

@@ -4,7 +4,7 @@ from moorage.errors import MoorageError
 from moorage.flux import names
 from moorage.flux.api import MiniCluster, Mode
 from moorage.flux.build import entrypoints
-from moorage.flux.plan import size
+from moorage.flux.plan import edits, size
 from moorage.flux.plan.crew import Crew, index_of
 from moorage.kube.builtin import Pod
 from moorage.kube.context import Context
@@ -40,7 +40,7 @@ async def follow(cluster: MiniCluster, launched: MiniCluster, crew: Crew, ctx: C
     ctx.wake_in(min(max(waited / 10, 1), 15))
     hosts = sorted({names.host(launched, index_of(pod)) for pod in leaving})
     try:
-        busy = await _drain(launched, broker, hosts, ctx)
+        busy = await _drain(launched, crew, broker, hosts, ctx)
         obstacle = _draining("JobsRunning", f"waiting for the jobs on {', '.join(busy[:8])} to end") if busy else None
     except NotLeader:
         raise
@@ -72,11 +72,14 @@ async def _set(cluster: MiniCluster, crew: Crew, wanted: int, ctx: Context) -> N
         await ctx.patch(job, {"spec": change}, unchanged=False)
 
 
-async def _drain(launched: MiniCluster, broker: Pod, leaving: list[str], ctx: Context) -> list[str]:
+async def _drain(launched: MiniCluster, crew: Crew, broker: Pod, leaving: list[str], ctx: Context) -> list[str]:
     """Make `leaving` the hosts that we have drained, and return those of them that are busy."""
+    program = (
+        entrypoints.flux_when_adopted(launched.spec) if edits.is_adopted(crew.job) else entrypoints.command("flux.sh")
+    )
 
     async def flux(*arguments: str) -> str:
-        finished = await ctx.execute(broker, launched.name, entrypoints.command("flux.sh", *arguments))
+        finished = await ctx.execute(broker, launched.name, [*program, *arguments])
         if finished.code:
             words = finished.stderr.decode(errors="replace").strip()[-300:]
             raise MoorageError(f"`flux resource {arguments[1]}` failed in pod {broker.name}: {words}")

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from moorage.flux.api import MiniCluster, MiniClusterSpec
+from moorage.kube import adoption
 from moorage.kube.builtin import Job
 from moorage.kube.errors import Waiting
 from moorage.kube.model import Manifest
@@ -29,6 +30,16 @@ def launched(cluster: MiniCluster, job: Job) -> MiniCluster:
     except (KeyError, msgspec.DecodeError) as error:
         problem = f"Job {job.name} lacks a readable annotation {LAUNCHED}, so it runs on unmanaged"
         raise Waiting("UnknownJob", problem) from error
+
+
+def is_adopted(job: Job) -> bool:
+    return adoption.ADOPTED in job.metadata.annotations
+
+
+def as_found(cluster: MiniCluster) -> MiniClusterSpec:
+    """The spec with which the Flux Operator launched it. Only the status remembers the size that it had then."""
+    spec = cluster.spec
+    return spec if spec.max_size else replace(spec, size=cluster.status.maximum_size or spec.size)
 
 
 def without_key(spec: MiniClusterSpec) -> MiniClusterSpec:

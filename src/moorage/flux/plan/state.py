@@ -66,8 +66,9 @@ class State(NamedTuple):
 
 
 def recorded(status: MiniClusterStatus) -> State | None:
-    """How the program ended, if it has."""
-    ended = next((each for each in map(status.condition, (ENDED, FINISHED)) if each and each.holds), None)
+    """How the program ended, if it has. The Flux Operator's conditions only repeat their types, and are no record."""
+    found = filter(None, map(status.condition, (ENDED, FINISHED)))
+    ended = next((each for each in found if each.holds and each.reason != each.type), None)
     return State(Phase.FINISHED, ended.reason, ended.message, status.moorage.exit_code) if ended else None
 
 

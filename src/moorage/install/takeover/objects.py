@@ -5,6 +5,9 @@ import msgspec
 from moorage.kube.client import Client, Query
 from moorage.kube.errors import NotFound
 from moorage.kube.model import Api, Key, Manifest
+from moorage.storage.part import STORAGE
+
+_PLURALS = {kind.api.kind: kind.api.plural for kind in STORAGE.kinds}  # some are irregular
 
 
 async def fetch(client: Client, api: Api, key: Key) -> Manifest | None:
@@ -41,3 +44,8 @@ def labels(obj: Manifest) -> dict[str, str]:
 
 def annotations(obj: Manifest) -> dict[str, str]:
     return obj["metadata"].get("annotations") or {}
+
+
+def path_of(obj: Manifest) -> str:
+    api = Api.of(obj["apiVersion"], obj["kind"])
+    return api._replace(plural=_PLURALS.get(api.kind, api.plural)).path(*key_of(obj))

@@ -7,6 +7,7 @@ import msgspec
 
 from moorage.install.agents import DaemonSet
 from moorage.install.manifests import PART_OF
+from moorage.install.takeover.marks import NOWHERE
 from moorage.install.takeover.objects import key_of, labels, listed, title
 from moorage.install.takeover.upstreams import UPSTREAMS
 from moorage.kube.admission import ACCESS_REVIEW
@@ -17,8 +18,6 @@ from moorage.kube.manager import Part
 from moorage.kube.model import Api, Manifest
 
 CRD = Api.of(CRD_API, "CustomResourceDefinition")
-NOWHERE = "moorage.hpc/stopped"
-"""A label that no node has. A DaemonSet cannot be scaled, so it is stopped by selecting this."""
 
 
 class Trace(NamedTuple):

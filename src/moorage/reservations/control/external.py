@@ -5,6 +5,7 @@ Its answer is in the reservation's status before the next question, so the sched
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -41,7 +42,8 @@ class Asker:
             return
         self._refused = {key: then for key, then in self._refused.items() if time.monotonic() < then + _ASK_AGAIN}
         everyone = sorted(ctx.find(Reservation, _of_nova, True), key=lambda each: each.seniority)
-        eligible = [each for each in everyone if not plan.objection(each, settings, ctx.now)]
+        unplaced = [each for each in everyone if not plan.inherited(each, partial(ctx.get, Node))]
+        eligible = [each for each in unplaced if not plan.objection(each, settings, ctx.now)]
         try:
             hypervisors = await _hypervisors(settings, ctx) if eligible else None
             for reservation in eligible:

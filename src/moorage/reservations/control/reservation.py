@@ -1,5 +1,7 @@
 """Reconciles a Reservation: asks the ledger for its room, and reports what came of that."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from moorage.capacity import ledger
@@ -22,15 +24,21 @@ async def reconcile(reservation: Reservation, ctx: Context) -> ReservationStatus
         await ledger.release(ctx, reservation.hold_name)
         status = plan.failed(reservation, void, None)
         return replace(status, moorage=replace(status.moorage, answer=None))
-    try:
-        settings = await config.load(ctx)
-    except Waiting as invalid:
-        status = await _without_configuration(reservation, invalid, ctx)
-    else:
-        status = await _decide(reservation, settings, ctx)
+    status = await _place(reservation, ctx)
     if (loss := status.moorage.loss) and loss != reservation.status.moorage.loss:
         await ctx.event("RoomLost", loss.message, warning=True)
     return status
+
+
+async def _place(reservation: Reservation, ctx: Context) -> ReservationStatus:
+    if answer := plan.inherited(reservation, partial(ctx.get, Node)):
+        status = await _as_answered(reservation, answer, ctx)
+        return replace(status, moorage=replace(status.moorage, answer=answer))
+    try:
+        settings = await config.load(ctx)
+    except Waiting as invalid:
+        return await _without_configuration(reservation, invalid, ctx)
+    return await _decide(reservation, settings, ctx)
 
 
 async def _decide(reservation: Reservation, settings: Config, ctx: Context) -> ReservationStatus:

@@ -136,6 +136,12 @@ def with_retired(conf: str, partitions: Iterable[str]) -> str:
     return conf + "".join(f"PartitionName={name} {_RETIRED}\n" for name in sorted(partitions))
 
 
+def with_key_file_of(running: str, conf: str) -> str:
+    """From 1.1 on, Slinky's pods have the JWT key under another name than ours."""
+    theirs = re.search(r"jwt_key=[^\s,#]+", running)
+    return conf.replace(f"jwt_key={ETC}/{JWT_KEY}", theirs[0]) if theirs else conf
+
+
 def external_slurm_conf(controller: Controller, accounting: Accounting | None) -> str:
     """Just enough for slurmrestd to find a slurmctld that runs elsewhere."""
     settings: list[Setting] = [

@@ -35,8 +35,11 @@ async def reconcile(accounting: Accounting, ctx: Context) -> AccountingStatus:
         "slurm-key": digest(slurm_key),
         "jwt-hs256-key": digest(jwt_key),
     }
-    await ctx.apply(build.config(accounting, text), build.service(accounting))
-    await ctx.apply(build.stateful_set(accounting, version, digests))
+    workload = build.stateful_set(accounting, version, digests)
+    if not (ctx.spares(workload) and ctx.get(Secret, accounting.host)):  # Slinky's pod needs Slinky's slurmdbd.conf
+        await ctx.apply(build.config(accounting, text))
+    ctx.keep(Secret, accounting.host)
+    await ctx.apply(build.service(accounting), workload)
     ready = cluster.workload_condition(ctx, accounting, SLURMDBD, StatefulSet, accounting.host)
     running = Running(slurm_version=str(version)) if ready.holds else accounting.status.moorage
     return AccountingStatus(conditions=[ready], moorage=running)

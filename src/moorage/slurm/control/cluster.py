@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from moorage.kube import adoption
 from moorage.kube.builtin import ConfigMap, Deployment, Pod, Secret, Workload
 from moorage.kube.context import Context
 from moorage.kube.errors import Waiting
@@ -59,7 +60,8 @@ async def joined(ctx: Context, member: NodeSet | RestApi | LoginSet) -> tuple[Si
     """The cluster that a member belongs to, and the configuration that it has now."""
     controller = await ctx.require(Controller, member.spec.controller_ref.name, "spec.controllerRef")
     config = await ctx.load(ConfigMap, controller.config_name)
-    if config is None:
+    # Slinky's lacks the user's files, and what was derived from it would change with them, and restart pods.
+    if config is None or adoption.is_inherited(config):
         ready = controller.status.condition(READY)
         cause = f": {ready.message}" if ready and not ready.holds else ""
         raise Waiting("ControllerNotReady", f"Controller {controller.name} has no configuration yet{cause}")

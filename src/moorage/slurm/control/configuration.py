@@ -5,11 +5,13 @@ A slurmctld that is told to read a configuration that it rejects exits, and cann
 
 from contextlib import suppress
 
+from moorage.kube import adoption
 from moorage.kube.builtin import ConfigMap, Pod
 from moorage.kube.context import Context
 from moorage.kube.errors import InvalidSpec
 from moorage.kube.model import Condition
-from moorage.slurm import validation
+from moorage.kube.ownership import digest
+from moorage.slurm import names, validation
 from moorage.slurm.api import Accounting, Controller, NodeSet
 from moorage.slurm.build import burst_buffer, conf, files, pods
 from moorage.slurm.build import controller as build
@@ -66,9 +68,13 @@ async def wanted(
     return theirs.plus({conf.SLURM_CONF: conf.with_retired(text, retired)})
 
 
-async def publish(controller: Controller, wanted: Files, ctx: Context) -> tuple[Files, Condition]:
-    """Returns the files that slurmctld has now: those that are wanted, or else the last good ones."""
+async def publish(controller: Controller, version: Version, wanted: Files, ctx: Context) -> tuple[Files, Condition]:
+    """Returns the files that slurmctld has now. The condition holds unless they are only the last good ones."""
     live = await _live(controller, ctx)
+    if live and (kept := await _keep_as_found(controller, version, wanted, live, ctx)):
+        return kept, Condition.of(_CONFIGURED, True, "Accepted", "slurmctld has the configuration that Slinky wrote")
+    if live and ctx.spares(build.stateful_set(controller, version, wanted)):
+        wanted = wanted.plus({conf.SLURM_CONF: conf.with_key_file_of(live.slurm_conf, wanted.slurm_conf)})
     objection = None
     if live and live != wanted and controller.has_started and controller.spec.moorage.check_config:
         objection = await _try(controller, wanted, ctx)
@@ -77,6 +83,23 @@ async def publish(controller: Controller, wanted: Files, ctx: Context) -> tuple[
     retired = ", ".join(sorted(conf.retired(current.slurm_conf)))
     note = f"; partition {retired} stays, closed, until Slurm confirms that no job record names it" if retired else ""
     return current, objection or Condition.of(_CONFIGURED, True, "Accepted", f"slurmctld has the configuration{note}")
+
+
+async def _keep_as_found(
+    controller: Controller, version: Version, wanted: Files, live: Files, ctx: Context
+) -> Files | None:
+    """A take-over reconfigures nothing: Slinky's files stay until something asks for a change to ours."""
+    config_map, files = ctx.get(ConfigMap, controller.config_name), wanted.plus(live.text)
+    assert config_map
+    unchanged = adoption.is_inherited(config_map) or config_map.metadata.annotations.get(names.STANDS_FOR) == digest(
+        wanted
+    )
+    if not (unchanged and ctx.spares(build.stateful_set(controller, version, files))):
+        return None
+    metadata = build.metadata(controller)
+    metadata["annotations"][names.STANDS_FOR] = digest(wanted)
+    await ctx.apply(files.config_map(controller.config_name, metadata))
+    return files
 
 
 async def _try(controller: Controller, candidate: Files, ctx: Context) -> Condition | None:

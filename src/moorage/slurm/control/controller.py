@@ -72,19 +72,19 @@ async def _in_cluster(
     wanted = await configuration.wanted(
         controller, min(version, running or version), node_sets, accounting, contact, ctx
     )
-    files, configured = await configuration.publish(controller, wanted, ctx)
+    files, configured = await configuration.publish(controller, version, wanted, ctx)
     to_do = Files(orders.orders(node_sets))
     await ctx.apply(
         to_do.config_map(build.orders_name(controller), build.metadata(controller)), *build.services(controller)
     )
-    if files == wanted or ctx.get(StatefulSet, workload) is None:
+    if configured.holds or ctx.get(StatefulSet, workload) is None:
         await ctx.apply(build.stateful_set(controller, version, files))
     else:  # the new pod may need the new configuration
         ctx.keep(StatefulSet, workload)
     metrics = await _metrics(controller, version, ctx)
     await _touch_pods(controller, digest([files, to_do, spec.moorage.users]), ctx)
     ready = cluster.workload_condition(ctx, controller, SLURMCTLD, StatefulSet, workload)
-    if ready.holds and files == wanted:
+    if ready.holds and configured.holds:
         running = version
     elif ready.holds:
         ready = replace(configured, type=READY)

@@ -61,9 +61,17 @@ class Crew:
                 metadata["ownerReferences"] = [*owners, self._node_set.as_owner()]
             ours = metadata or (pod.controller and pod.controller.uid == self._node_set.metadata.uid)
             if ours and names.SLOT not in pod.metadata.annotations:
-                metadata |= {"annotations": {names.SLOT: slot_of(pod)}, "labels": {names.REVISION_HASH: revision}}
+                metadata |= {"annotations": self._adoption_papers(pod), "labels": {names.REVISION_HASH: revision}}
             if metadata and not pod.deleting:
                 await self._ctx.patch(pod, {"metadata": metadata})
+        if kept := sum(names.EARLIER_HASH in pod.metadata.annotations for pod in self._ctx.children(Pod)):
+            self._ctx.note_spared(f"Slinky made {kept} of the workers, which an edit of their fields will update")
+
+    def _adoption_papers(self, pod: Pod) -> dict[str, str]:
+        """Slinky cordons the workers of a cordoned node, and that must end when the node is opened again."""
+        host = self._ctx.get(Node, pod.spec.node_name, namespace="")
+        papers = {names.SLOT: slot_of(pod), names.EARLIER_HASH: pod.metadata.labels.get(names.REVISION_HASH, "")}
+        return papers | ({names.CORDONED_BY_US: "true"} if host and host.spec.unschedulable else {})
 
     async def steer(self, workers: Sequence[Worker], intents: Sequence[Intent], policy: Policy) -> None:
         await together(

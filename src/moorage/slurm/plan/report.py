@@ -96,7 +96,7 @@ def without_placeholders(node_set: NodeSet, snapshot: Snapshot | None) -> Condit
 def unconfigured(node_set: NodeSet, controller: Controller, slurm_conf: str) -> Condition | None:
     """Workers are of no use to a partition that slurmctld has not been given."""
     lines = {f"{key}={value}" for key, value in conf.node_set_settings(node_set)}
-    if controller.spec.external or lines <= set(slurm_conf.splitlines()):
+    if controller.spec.external or lines <= set(map(str.rstrip, slurm_conf.splitlines())):
         return None
     ready = controller.status.condition(READY)
     cause = f": {ready.message}" if ready and not ready.holds else ""

@@ -1,0 +1,84 @@
+"""A whole take-over, and a whole hand-back."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
+
+from moorage.errors import MoorageError
+from moorage.install import cluster
+from moorage.install.chart import release
+from moorage.install.takeover import hand_back as way_back
+from moorage.install.takeover import marks, operators, plan, presence, survey
+from moorage.install.takeover.execute import carry_out
+from moorage.install.takeover.objects import path_of
+from moorage.install.takeover.steps import Plan, Write
+from moorage.kube.client import Client
+from moorage.kube.errors import ApiError, Refused
+from moorage.kube.manager import Part
+
+_LEAST_PATIENCE = 60
+_UNSETTLED_SECONDS = 30
+
+
+async def plan_take_over(client: Client, parts: Sequence[Part], named: Collection[str] = ()) -> Plan:
+    await release.refuse(client)
+    return plan.take_over(await survey.before_take_over(client, parts, named))
+
+
+async def plan_hand_back(client: Client, parts: Sequence[Part]) -> Plan:
+    await release.refuse(client)
+    found = await survey.before_hand_back(client, parts)
+    if not (found.originals or found.stopped):
+        raise MoorageError(f"there is nothing to hand back: namespace {marks.HOME} has no record of a take-over")
+    return way_back.hand_back(found)
+
+
+async def take_over(
+    client: Client, first: Plan, parts: Sequence[Part], named: Collection[str] = (), *, patience: float = 300
+) -> None:
+    """Clears the way for `cluster.install`. Upstream works until it has stopped, so it is surveyed again then."""
+    refuse(first, parts)
+    await carry_out(client, first.stops, max(patience, _LEAST_PATIENCE))
+    again = partial(plan_take_over, client, parts, named)
+    if (late := await again()).refusals:
+        ours = {each.path for each in first.stops if isinstance(each, Write)}
+        stopped = [each for each in await presence.all_workloads(client) if path_of(each) in ours]
+        await carry_out(client, operators.start(stopped), patience)
+        refuse(late, parts)
+    await _persist(client, late, again)
+
+
+async def hand_back(client: Client, first: Plan, parts: Sequence[Part], *, patience: float = 300) -> None:
+    refuse(first, ())
+    await cluster.uninstall(client, parts, patience=patience)
+    again = partial(plan_hand_back, client, parts)
+    await _persist(client, await again(), again)
+
+
+def refuse(planned: Plan, parts: Sequence[Part]) -> None:
+    if not planned.refusals:
+        return
+    refused = {each.part for each in planned.refusals}
+    rest = [part.name for part in parts if part.kinds and part.name not in refused]
+    lines = [f"  {each.part}: {each.message}" for each in planned.refusals]
+    remedy = f" `--parts {','.join(rest)}` leaves that out." if rest else ""
+    raise MoorageError("\n".join(["this cannot change hands:", *lines, f"Nothing was changed.{remedy}"]))
+
+
+async def _persist(client: Client, planned: Plan, again: Callable[[], Awaitable[Plan]]) -> None:
+    """Others write too, and the server takes a moment to see that a webhook is off. So what is left is planned anew."""
+    give_up = None
+    while True:
+        if planned.refusals:
+            raise MoorageError(
+                f"stopped half way, so run this again once it is put right: {planned.refusals[0].message}"
+            )
+        try:
+            return await carry_out(client, planned.steps, _LEAST_PATIENCE)
+        except ApiError as error:
+            give_up = give_up or time.monotonic() + _UNSETTLED_SECONDS
+            if isinstance(error, Refused) or time.monotonic() > give_up:
+                raise MoorageError(f"stopped half way, so run this again once it is put right: {error}") from error
+        await asyncio.sleep(0.2)
+        planned = await again()

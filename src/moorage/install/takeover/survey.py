@@ -1,0 +1,149 @@
+"""Reads all that a take-over or a hand-back depends on. It changes nothing."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from moorage.errors import MoorageError
+from moorage.federation.api import Contract
+from moorage.install.takeover import guard, helm, marks, operators, presence
+from moorage.install.takeover.objects import fetch, key_of, listed
+from moorage.install.takeover.presence import CRD, crd_name, is_ours, is_running
+from moorage.install.takeover.upstreams import UPSTREAMS, Upstream
+from moorage.kube import builtin
+from moorage.kube.builtin import WEBHOOK_CONFIGURATIONS, ConfigMap, Secret, Service
+from moorage.kube.client import Client
+from moorage.kube.errors import ApiError, Refused
+from moorage.kube.manager import Part
+from moorage.kube.model import CustomResource, Key, Manifest
+from moorage.slurm.api import Token
+
+Kind = type[CustomResource]
+
+_CHILDREN = (
+    *(ConfigMap, Secret, Service, builtin.Deployment, builtin.StatefulSet),
+    *(builtin.PodDisruptionBudget, builtin.ControllerRevision, builtin.Job, builtin.Pod),
+)
+
+
+@dataclass(frozen=True)
+class Estate:
+    """What a cluster has of one part."""
+
+    part: Part
+    crds: Mapping[Kind, Manifest] = field(default_factory=dict)
+    resources: Mapping[Kind, Sequence[Manifest]] = field(default_factory=dict)
+    unlisted: Mapping[Kind, str] = field(default_factory=dict)
+    """Why the resources of a kind could not be read."""
+    newer: Sequence[Manifest] = ()
+    """The objects of `Upstream.newer_kinds`."""
+    operators: Sequence[Manifest] = ()
+    heirlooms: Sequence[Manifest] = ()
+
+    @property
+    def upstream(self) -> Upstream:
+        return UPSTREAMS[self.part.name]
+
+    @property
+    def foreign(self) -> dict[Kind, Manifest]:
+        """The CRDs that are not yet ours. The install that ends a take-over is what labels them."""
+        return {kind: crd for kind, crd in self.crds.items() if not is_ours(crd)}
+
+    def of(self, *kinds: Kind) -> list[Manifest]:
+        return [each for kind in kinds for each in self.resources.get(kind, ())]
+
+
+@dataclass(frozen=True)
+class Survey:
+    estates: Sequence[Estate] = ()
+    webhooks: Sequence[Manifest] = ()
+    """Their configurations."""
+    services: Mapping[Key, Manifest] = field(default_factory=dict)
+    """Those that webhooks call."""
+    releases: Sequence[Manifest] = ()
+    """Helm's records."""
+    children: Sequence[Manifest] = ()
+    """The metadata of objects that the resources may own."""
+    originals: Mapping[str, Manifest] = field(default_factory=dict)
+    stopped: Sequence[Manifest] = ()
+
+
+async def before_take_over(client: Client, parts: Sequence[Part], named: Collection[str] = ()) -> Survey:
+    """`named` are operators, as NAMESPACE/NAME, that their images do not give away."""
+    foreign, workloads = await presence.foreign_crds(client, parts), await presence.all_workloads(client)
+    if unknown := sorted(foreign.keys() - UPSTREAMS.keys()):
+        raise MoorageError(f"the CRD {foreign[unknown[0]][0]} belongs to an operator that Moorage does not replace")
+    found = [(part, await presence.operators(client, part, workloads, named)) for part in parts]
+    if stray := sorted(set(named) - {str(key_of(each)) for _, theirs in found for each in theirs}):
+        raise MoorageError(f"{stray[0]} is no Deployment or DaemonSet that may watch the kinds of these parts")
+    estates = [
+        await _estate(client, part, theirs)
+        for part, theirs in found
+        if part.name in foreign or any(map(is_running, theirs))
+    ]
+    webhooks = await _webhooks(client)
+    called = {key for each in webhooks for hook in each.get("webhooks", ()) if (key := operators.service_of(hook))}
+    kept = [each for estate in estates for each in (*estate.crds.values(), *estate.heirlooms)]
+    return Survey(
+        estates,
+        webhooks,
+        services={key: service for key in called if (service := await fetch(client, Service.api, key))},
+        releases=[
+            record
+            for namespace, name in sorted(set(filter(None, map(helm.release_of, kept))))
+            for record in await listed(client, Secret.api, namespace, {"labelSelector": f"owner=helm,name={name}"})
+        ],
+        children=[
+            secret
+            for namespace in {key_of(each).namespace for estate in estates for each in estate.of(Token, Contract)}
+            for secret in await listed(client, Secret.api, namespace, metadata_only=True)
+        ],
+    )
+
+
+async def before_hand_back(client: Client, parts: Sequence[Part]) -> Survey:
+    originals = guard.originals(await client.list(ConfigMap, marks.HOME))
+    workloads = await presence.all_workloads(client)
+    estates = [
+        await _estate(client, part, await presence.operators(client, part, workloads))
+        for part in parts
+        if any(crd_name(kind.api) in originals for kind in part.kinds)
+    ]
+    inhabited = {key_of(each).namespace for estate in estates for each in estate.of(*estate.part.kinds)} - {""}
+    return Survey(
+        estates,
+        await _webhooks(client),
+        children=[
+            each
+            for kind in _CHILDREN
+            for each in await listed(client, kind.api, metadata_only=True)
+            if key_of(each).namespace in inhabited
+        ],
+        originals=originals,
+        stopped=list(filter(operators.was_stopped, workloads)),
+    )
+
+
+def stored_as(crd: Manifest) -> str:
+    return str(next(each["name"] for each in crd["spec"]["versions"] if each["storage"]))
+
+
+async def _estate(client: Client, part: Part, theirs: Sequence[Manifest]) -> Estate:
+    upstream, resources, unlisted = UPSTREAMS[part.name], {}, {}
+    crds = {kind: crd for kind in part.kinds if (crd := await fetch(client, CRD, Key("", crd_name(kind.api))))}
+    for kind, crd in crds.items():
+        # In the stored version, which needs no conversion webhook.
+        served = [each["name"] for each in crd["spec"]["versions"] if each["served"]]
+        version = stored_as(crd) if stored_as(crd) in served or not served else served[0]
+        try:
+            resources[kind] = await listed(client, kind.api._replace(group_version=f"{kind.api.group}/{version}"))
+        except Refused:
+            raise
+        except ApiError as error:
+            unlisted[kind] = str(error)
+    newer = [each for api in upstream.newer_kinds for each in await listed(client, api, metadata_only=True)]
+    heirlooms = [found for api, key in upstream.heirlooms if (found := await fetch(client, api, key))]
+    return Estate(part, crds, resources, unlisted, newer, theirs, heirlooms)
+
+
+async def _webhooks(client: Client) -> list[Manifest]:
+    return [each for kind in WEBHOOK_CONFIGURATIONS for each in await listed(client, kind.api)]
