@@ -176,7 +176,9 @@ def _check_amount(reservation, holds, present):
     slots = [slot.id for hold in holds if hold.is_child_of(reservation) for slot in hold.status.slots]
     theirs = [pod for pod in present if pod.metadata.annotations.get(names.SLOT) in slots]
     amount, wanted = sum(map(devices, theirs)), reservation.spec.total[DEVICE] // 1000
-    if reservation.status.phase == "active" and reservation.status.condition("Held").holds:
+    held = reservation.status.condition("Held")
+    assert held or reservation.status.phase != "active"  # an external scheduler's answer is recorded a moment earlier
+    if reservation.status.phase == "active" and held.holds:
         assert amount == wanted, f"{reservation.name} has {amount} of {wanted}: {[pod.name for pod in theirs]}"
     elif ready.reason == "Expired" or (reservation.metadata.generation == 1 and not reservation.status.moorage.loss):
         assert amount == 0, f"{reservation.name} has failed, and holds {amount}"

@@ -136,7 +136,8 @@ class Site:
     async def until(self, obj, check):
         async def passes():
             found = await self.get(obj)
-            assert found and check(found), found and {**found, "metadata": {**found["metadata"], "managedFields": 0}}
+            assert found, f"there is no {obj['metadata']['name']}"
+            assert check(found), {**found, "metadata": found["metadata"] | {"managedFields": ...}}
             return found
 
         return await eventually(passes, timeout=60)
