@@ -49,7 +49,7 @@ def real_or(minimal, part):
 
 
 def condition(obj, type="Ready"):
-    return next((each for each in obj.get("status", {}).get("conditions", ()) if each["type"] == type), {})
+    return next((each for each in obj.get("status", {}).get("conditions") or () if each["type"] == type), {})
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,10 @@ class Site:
 
     async def define(self, crds):
         made = [await self.make(each) for each in crds]
-        for each in made:
-            await self.until(
-                each,
-                lambda found: found["status"]["conditions"] and condition(found, "Established")["status"] == "True",
-            )
-        return made
+        return [await self.established(each) for each in made]
+
+    async def established(self, crd):
+        return await self.until(crd, lambda found: condition(found, "Established")["status"] == "True")
 
     async def namespace(self, name):
         await self.client.apply(thing("v1", "Namespace", name))
