@@ -51,6 +51,7 @@ async def test_a_nodeset_whose_partition_slurm_rejects_says_so(slurm):
     slurm.patch("nodeset/worker", partition={"config": "MaxTim=5"})
 
     await until(lambda: "unrecognized key: MaxTim" in slurm.condition("nodeset/worker").get("message", ""))
+    await slurm.blames("nodeset/worker", "ConfigRejected", "Controller/slurm", words="unrecognized key: MaxTim")
 
     slurm.patch("nodeset/worker", partition={"config": None})
     await slurm.reaches("nodeset/worker")

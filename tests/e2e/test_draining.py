@@ -33,6 +33,9 @@ async def test_scaling_out_adds_a_node_that_takes_jobs_and_scaling_in_lets_them_
 
     assert waiting["message"] == "waiting for the jobs on worker-2 to end"
     await until(lambda: equal(slurm.slurm_nodes()["worker-2"], ("draining", "slurm-operator: scaled in")))
+    await slurm.blames(
+        "nodeset/worker", "Draining", "Pod/worker-2", words=f"(scaled in), and it is busy with job {job}"
+    )
     for pod in ("worker-0", "worker-2"):  # a budget counted from `replicas` would now let one go
         assert "disruption budget" in evict(slurm, pod).stderr
     finish()
@@ -61,6 +64,9 @@ async def test_even_an_idle_worker_is_evicted_only_once_drained_and_a_cordon_by_
     await until(lambda: "nodeset.slinky.slurm.net/pod-protect" not in slurm.workers()["worker-0"]["metadata"]["labels"])
     assert slurm.slurm_nodes()["worker-0"] == ("drained", "slurm-operator: pod worker-0 is cordoned")
     assert slurm.workers()["worker-0"]["metadata"]["annotations"][CORDON] == "true"
+    wide = slurm.submit("--nodes=2")
+    await slurm.blames(f"job/{wide}", "Drained", "Pod/worker-0", words=f"remove the pod's annotation {CORDON}")
+    slurm.shell(f"scancel {wide}")
     slurm.kubectl("annotate", "pod", "worker-0", f"{CORDON}-")
     await until(lambda: equal(slurm.slurm_nodes()["worker-0"][0], "idle"))
     assert "disruption budget" in evict(slurm, "worker-0").stderr
@@ -78,6 +84,7 @@ async def test_kubectl_drain_waits_for_the_job(slurm):
         try:
             await until(lambda: equal(slurm.slurm_nodes()["worker-1"], ("draining", "slurm-operator: new [1mfans")))
             assert drain.poll() is None
+            await slurm.blames(f"node/{host}", "Draining", "Pod/worker-", words=f"kubectl uncordon {host}")
             finish()
             assert drain.wait(120) == 0
             await until(lambda: slurm.workers().get("worker-1", {}).get("spec", {}).get("nodeName") not in (None, host))

@@ -69,6 +69,10 @@ def run(site, tmp_path, *lines, user="researcher"):
     return site.box.moorage("run", "-n", site.namespace, "--user", user, tmp_path / "job.sbatch", check=False)
 
 
+def job_of(finished):
+    return "job/" + re.search(r"submitted job (\d+)", finished.stderr)[1]
+
+
 def bbstat(site, job):
     return site.shell(f"scontrol show bbstat workflow {job}", user="researcher")
 
@@ -158,12 +162,13 @@ def test_sbatch_refuses_with_the_reason(site, user, lines, words):
     assert words in refusal(site, *lines, "true", user=user)
 
 
-def test_a_failed_copy_in_ends_the_job_with_the_reason(site, tmp_path):
+async def test_a_failed_copy_in_ends_the_job_with_the_reason(site, tmp_path):
     ended = run(site, tmp_path, SCRATCH, "#DW copy_in source=/shared/absent destination=$DW_JOB_scratch/", "echo ran")
 
     assert (ended.returncode, ended.stdout) == (1, "")
     assert "/shared/absent: No such file or directory" in ended.stderr
     assert not site.get("workflows")
+    await site.blames(job_of(ended), "CopyFailed", "#DW copy_in", words="/shared/absent: No such file or directory")
 
 
 async def test_a_failed_copy_out_is_reported_and_its_scratch_kept(site, tmp_path, shared):
@@ -177,6 +182,7 @@ async def test_a_failed_copy_out_is_reported_and_its_scratch_kept(site, tmp_path
     assert "Permission denied" in ended.stderr
     name, path, worker = re.search(r"Workflow \w+/(\w+) keeps .* in (\S+) on (\S+)", ended.stderr).groups()
     assert site.shell(f"cat {path}/*/result", user="researcher", on=worker) == "precious"
+    await site.blames(job_of(ended), "CopyFailed", f"Workflow/{name}", "#DW copy_out", words="the data stays")
     assert any(path in each["message"] for each in site.get("events", "--field-selector=reason=StorageFailed"))
     expiry = {"spec": {"moorage": {"expiresAt": "2000-01-01T00:00:00.000000Z"}}}
     site.kubectl("patch", f"workflow/{name}", "--type=merge", "-p", json.dumps(expiry))
@@ -253,6 +259,7 @@ async def test_a_job_waits_in_the_queue_while_the_pools_are_full(site, shared):
 
     second = sbatch(site, most, "true")
     await until(lambda: equal(site.shell(f"squeue -h -j {second} -o '%T %r'"), "PENDING Constraints"))
+    await site.blames(f"job/{second}", "PoolFull", "Storage/node", words=f"Workflow {site.namespace}/bb{first} has")
     (here / "finish").touch()
 
     await site.job_reaches(second, "COMPLETED")

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from moorage.sandbox import lifecycle
 from moorage.sandbox.state import Sandbox
-from tests.support import documents
+from tests.support import asking, documents
 from tests.support.waiting import eventually
 
 MOORAGE = Path(sys.executable).with_name("moorage")
@@ -114,6 +115,10 @@ class Cluster:
             return condition
 
         return await until(check)
+
+    async def blames(self, subject, cause, *chain, words=""):
+        async with lifecycle.connect(self.box.state) as client:
+            return await asking.blames(client, subject, self.namespace, cause, *chain, words=words)
 
     async def settles(self):
         """Every resource is ready, and the operator is in touch with Slurm."""

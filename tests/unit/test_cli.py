@@ -6,8 +6,6 @@ import os
 import pytest
 import yaml
 
-from moorage.cli import status
-from moorage.cli.options import Format
 from moorage.cli.stage import check_mpi_result
 from moorage.errors import MoorageError
 from tests.support.api_server import free_ports
@@ -67,16 +65,6 @@ def test_a_cluster_that_is_down_is_named(tmp_path):
     assert moorage(tmp_path, "status", "--kubeconfig", "config").stderr.startswith(
         f"moorage: cannot reach the API server at {server}"
     )
-
-
-def test_terminal_escapes_from_the_cluster_are_shown_as_text(capsys):
-    row = status.ResourceRow(
-        namespace="a", kind="NodeSet", name="b", ready=False, reason="X", message="\x1b[2J[red]two\nlines"
-    )
-
-    status.show(status.Overview(operator="ready", resources=[row], workers=[], nodes=[]), Format.TEXT)
-
-    assert capsys.readouterr().out.endswith("\\x1b[2J[red]two lines\n")
 
 
 @pytest.mark.parametrize(

@@ -125,6 +125,13 @@ def is_bytes(name: str) -> bool:
     return name in ("memory", "ephemeral-storage", "storage") or name.startswith("hugepages-")
 
 
+def rounded(resource: str, quantity: str) -> str:
+    """For a person to read at a glance."""
+    amount = float(units.quantity(quantity))
+    power = max(0, min(4, (int(abs(amount)).bit_length() - 1) // 10)) if is_bytes(resource) else 0
+    return f"{amount / 1024**power:.{1 if power else 3}f}".rstrip("0").rstrip(".") + ("", "Ki", "Mi", "Gi", "Ti")[power]
+
+
 def _objection(name: str, amount: Fraction) -> str:
     most = _MOST_BYTES if is_bytes(name) else _MOST_OF_OTHERS
     if not is_resource(name):

@@ -15,12 +15,14 @@ from moorage.cli import (
     cluster_commands,
     doctor_commands,
     image_commands,
+    insight_commands,
     install_commands,
     peer_commands,
     reserve_commands,
     sandbox_commands,
     user_commands,
 )
+from moorage.cli.completion import Shell
 from moorage.cli.options import printable, with_options_last
 from moorage.errors import MoorageError
 
@@ -32,6 +34,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(user_commands.app)
+app.add_typer(insight_commands.app)
 app.add_typer(doctor_commands.app)
 app.add_typer(install_commands.app)
 app.add_typer(cluster_commands.app)
@@ -40,6 +43,13 @@ app.add_typer(peer_commands.borrowing)
 app.add_typer(peer_commands.app, name="peer")
 app.add_typer(sandbox_commands.app, name="sandbox")
 app.add_typer(image_commands.app, name="image")
+
+
+@app.command()
+def completion(shell: Annotated[Shell, typer.Argument(help="Which shell.")]) -> None:
+    """Print the script that makes the Tab key work: eval "$(moorage completion bash)"."""
+    os.environ["_MOORAGE_COMPLETE"] = f"source_{shell}"
+    app(args=[], prog_name="moorage")
 
 
 def _print_version(asked: bool) -> None:
@@ -57,8 +67,16 @@ def _global_options(
 
 def main() -> None:
     try:
-        app(args=with_options_last(sys.argv[1:]))
+        try:
+            app(args=with_options_last(sys.argv[1:]))
+        except ExceptionGroup as together:  # from tasks that ran side by side
+            raise together.exceptions[0] from None
     except (MoorageError, OSError) as error:
         if isinstance(error, BrokenPipeError):  # the reader has seen enough, as `head` does
             os._exit(141)
         sys.exit(f"moorage: {printable(str(error))}")
+    except Exception as error:
+        if os.environ.get("MOORAGE_DEBUG"):
+            raise
+        fault = printable(f"{type(error).__name__}: {error}")
+        sys.exit(f"moorage: a fault in Moorage, please report it: {fault}. MOORAGE_DEBUG=1 shows where it lies.")

@@ -4,11 +4,11 @@ import time
 
 from moorage import progress, textfile
 from moorage.cli import demo_reservation, job_file, stage, status
-from moorage.cli.options import Format
 from moorage.cli.run import to_flux, to_slurm
 from moorage.cli.sandbox_commands import command
 from moorage.errors import MoorageError
 from moorage.images import flux
+from moorage.insight.overview import Overview
 from moorage.kube.client import Client
 from moorage.sandbox import lifecycle
 from moorage.sandbox.state import Sandbox
@@ -40,7 +40,8 @@ async def tour(name: str) -> None:
         use,
         "moorage status",
         f"kubectl -n {_NAMESPACE} scale nodeset worker --replicas=3",
-        f"kubectl -n {_NAMESPACE} exec -it deploy/login -- su - researcher",
+        "moorage shell",
+        "moorage dashboard",
     )
     stage.heading("Clean up", command("down", name))
 
@@ -50,10 +51,10 @@ async def _start_slurm(sandbox: Sandbox, client: Client) -> None:
     stage.heading("2. Create a Slurm cluster", f"kubectl apply -f {stage.shown(manifest)}", "moorage status")
     with progress.step("Starting slurmctld, slurmrestd, two workers and a login node"):
         overview = await stage.apply(sandbox, client, manifest, _NAMESPACE, _obstacle)
-    status.show(overview, Format.TEXT)
+    print(status.text(overview))
 
 
-def _obstacle(overview: status.Overview) -> str:
+def _obstacle(overview: Overview) -> str:
     """Whatever else the user has made in the namespace is not waited for."""
     example = {("Controller", "slurm"), ("RestApi", "slurm"), ("NodeSet", "worker"), ("LoginSet", "login")}
     for row in overview.resources:

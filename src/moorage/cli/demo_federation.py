@@ -3,13 +3,14 @@
 import time
 
 from moorage import progress, textfile
-from moorage.cli import capacity, demo_reservation, job_file, peer, stage, status
+from moorage.cli import demo_reservation, job_file, peer, stage, status
 from moorage.cli.options import Format
 from moorage.cli.run import to_flux, to_slurm
 from moorage.cli.sandbox_commands import command
 from moorage.federation import pairing
 from moorage.federation.api import Contract
 from moorage.images import flux
+from moorage.insight.overview import Overview
 from moorage.kube.client import Client
 from moorage.sandbox import lifecycle, peering
 from moorage.sandbox.state import Sandbox
@@ -41,7 +42,7 @@ async def tour(name: str) -> None:
 
 
 async def _start_slurm(home: Sandbox, buyer: Client) -> None:
-    def obstacle(overview: status.Overview) -> str:
+    def obstacle(overview: Overview) -> str:
         rows = {row.name: row for row in overview.resources if row.kind == "NodeSet"}
         unready = (f"{row.kind} {row.name}: {row.message}" for row in overview.resources if not row.ready)
         return next(unready, "" if "burst-borrowed" in rows else "there is no NodeSet for borrowed workers")
@@ -57,7 +58,7 @@ async def _overflow_on_slurm(buyer: Client, seller: Client) -> None:
     stage.heading("3. Run MPI on two nodes, one of them bought", f"moorage run -n {_NAMESPACE} {stage.shown(script)}")
     login = await jobs.Login.open(buyer, await jobs.find_cluster(buyer, _NAMESPACE, "slurm"), "researcher")
     await stage.check(await to_slurm(login, script.name, textfile.read(script), [], None))
-    print(f"\nThe partner's nodes:\n{capacity.text(await capacity.gather(seller))}\n")
+    print(f"\nThe partner's nodes:\n{await status.node_table(seller)}\n")
     await _all_given_back(seller, "The borrowed worker is idle, and drains")
 
 

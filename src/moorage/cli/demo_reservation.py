@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from moorage.capacity import names, usage
-from moorage.cli import capacity, reserve
+from moorage.cli import reserve, status
 from moorage.cli.options import Format
 from moorage.errors import MoorageError
 from moorage.images import REGISTRY
@@ -30,7 +30,7 @@ async def run(client: Client) -> str:
         ours = {"namespaces": [NAME], **reserve.window(None, "10m")}
         await reserve.create(client, NAME, {"cpu": f"{_SIZE}m"}, ours, _PATIENCE, Format.TEXT)
         await fill(client)
-        print(f"\nOther pods take all the rest:\n{capacity.text(await capacity.gather(client))}\n")
+        print(f"\nOther pods take all the rest:\n{await status.node_table(client)}\n")
         await client.create(Pod, _pod("rival", _SIZE))
         rival = await _until(client, "rival", lambda pod: pod.unschedulable)
         print(rival.trouble.partition(". ")[0])

@@ -1,9 +1,10 @@
 """The options that commands share with kubectl, and the printing of results."""
 
 import json
+import os
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -11,6 +12,9 @@ from moorage.errors import MoorageError
 
 if TYPE_CHECKING:
     from moorage.kube.client import Client
+
+
+T = TypeVar("T")
 
 
 class Format(StrEnum):
@@ -28,6 +32,8 @@ Context = Annotated[str | None, typer.Option("--context", metavar="NAME", help="
 Namespace = Annotated[str | None, typer.Option("--namespace", "-n", metavar="NAME", help="Look only here.")]
 Output = Annotated[Format, typer.Option("--output", "-o", help="How to print the result.")]
 ManifestOutput = Annotated[ManifestFormat, typer.Option("--output", "-o", help="How to print the objects.")]
+Cluster = Annotated[str | None, typer.Option(metavar="NAME", help="The Controller, if there are several.")]
+User = Annotated[str, typer.Option(envvar="MOORAGE_USER", metavar="NAME", help="The Slurm user to act as.")]
 Parts = Annotated[str | None, typer.Option("--parts", metavar="LIST", help="Comma-separated. Defaults to all.")]
 
 
@@ -50,20 +56,24 @@ def connect(kubeconfig: str | None, context: str | None) -> "Client":
     return Client(credentials.discover(kubeconfig, context))
 
 
+def with_client(kubeconfig: str | None, context: str | None, work: "Callable[[Client], Awaitable[T]]") -> T:
+    import asyncio
+
+    async def connected() -> T:
+        async with connect(kubeconfig, context) as client:
+            return await work(client)
+
+    return asyncio.run(connected())
+
+
 def in_cluster(
     part: str, kubeconfig: str | None, context: str | None, work: "Callable[[Client], Awaitable[None]]"
 ) -> None:
     """Runs the work of a command that needs this part."""
-    import asyncio
-
     from moorage.kube.errors import NotFound
 
-    async def connected() -> None:
-        async with connect(kubeconfig, context) as client:
-            await work(client)
-
     try:
-        asyncio.run(connected())
+        with_client(kubeconfig, context, work)
     except NotFound as error:
         raise MoorageError(f"Moorage's {part} part is not installed in this cluster") from error
 
@@ -75,6 +85,12 @@ def result(output: Format, text: str, /, **facts: object) -> None:
 def printable(text: str) -> str:
     """Text from the cluster may hold terminal escapes. They are shown, not obeyed."""
     return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
+
+
+def coloured(text: str, verdict: str) -> str:
+    """For a terminal."""
+    colour = {"failed": "red", "waiting": "yellow"}.get(verdict)
+    return typer.style(text, fg=colour) if colour and not os.environ.get("NO_COLOR") else text
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

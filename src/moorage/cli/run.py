@@ -12,8 +12,9 @@ from moorage.errors import MoorageError
 from moorage.flux.runs import Run
 from moorage.kube.client import Client
 from moorage.kube.errors import Unreachable
+from moorage.kube.execute import Sink
 from moorage.kube.model import Manifest
-from moorage.slurm.jobs import Login, Sink
+from moorage.slurm.jobs import Login
 
 
 class Submitted(NamedTuple):

@@ -14,10 +14,12 @@ from pathlib import Path
 from rich.console import Console
 
 import moorage
-from moorage.cli import status
 from moorage.cli.run import Submitted, passing_to
 from moorage.errors import MoorageError
 from moorage.host import programs
+from moorage.insight import overview
+from moorage.insight.overview import Overview
+from moorage.insight.scene import Scene
 from moorage.kube.client import Client
 from moorage.sandbox.state import Sandbox
 
@@ -41,16 +43,16 @@ def check_mpi_result(output: str) -> str:
 
 
 async def apply(
-    sandbox: Sandbox, client: Client, manifest: Path, namespace: str, obstacle: Callable[[status.Overview], str]
-) -> status.Overview:
+    sandbox: Sandbox, client: Client, manifest: Path, namespace: str, obstacle: Callable[[Overview], str]
+) -> Overview:
     settings = {"KUBECONFIG": str(sandbox.kubeconfig), "KUBECACHEDIR": str(sandbox.path / "kubectl")}
     await programs.run(sandbox.bin / "kubectl", "apply", "-f", manifest, env=settings)
     deadline = time.monotonic() + PATIENCE
-    while awaited := obstacle(overview := await status.gather(client, namespace)):
+    while awaited := obstacle(seen := overview.of(await Scene.read(client, namespace))):
         if time.monotonic() > deadline:
             raise MoorageError(f"{manifest.name} is not ready after {PATIENCE} s: {awaited}")
         await asyncio.sleep(0.3)
-    return overview
+    return seen
 
 
 async def check(job: Submitted) -> None:

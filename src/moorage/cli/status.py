@@ -1,145 +1,151 @@
 """`moorage status`."""
 
+import asyncio
+import json
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
 import msgspec
+import typer
 
-from moorage import operator, parts
-from moorage.cli import capacity
-from moorage.cli.options import Format, result, table
-from moorage.errors import MoorageError
-from moorage.federation.api import Allocation, Flavour, Solver
-from moorage.federation.api.nodecore import State
-from moorage.kube.builtin import Deployment, Pod
+from moorage.capacity.amounts import rounded
+from moorage.cli.options import Format, coloured, printable, result, table
+from moorage.insight import overview
+from moorage.insight.overview import SHARES, NodeRow, Overview, QueueRow, ResourceRow
+from moorage.insight.scene import Scene
+from moorage.kube.builtin import Node, Pod
 from moorage.kube.client import Client
-from moorage.kube.errors import NotFound, Refused
-from moorage.kube.model import READY, CustomResource, Key, Model
-from moorage.slurm import names
-from moorage.slurm.plan.worker import STATE_CONDITION, slurm_name
-from moorage.storage import sizes
-from moorage.storage.api import PersistentStorageInstance, Storage, Workflow
-from moorage.storage.api.system import Health
 
-_MOST_WORKERS = 20
-_NO_OPERATOR = "not installed, so what follows may be out of date"
-_STORAGE = (Storage, PersistentStorageInstance, Workflow)
-_TRADE = (Flavour, Solver, Allocation)
-"""The other kinds of these two parts are read when debugging."""
+_ALWAYS = ("cpu", "memory")
+_PAUSE_SECONDS = 0.5
+_REDRAW_SECONDS = 1
+_ALTERNATE_SCREEN, _USUAL_SCREEN = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
+_HOME, _CLEAR_LINE, _CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 
 
-class ResourceRow(Model, frozen=True):
-    namespace: str
-    kind: str
-    name: str
-    ready: bool
-    reason: str
-    message: str
+class _Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    verdicts: Sequence[str] = ()
 
 
-class WorkerRow(Model, frozen=True):
-    namespace: str
-    cluster: str
-    name: str
-    node: str
-    states: list[str]
-    reason: str
+async def once(client: Client, namespace: str, output: Format, *, whole: bool) -> None:
+    scene = await Scene.read(client, namespace)
+    await scene.read_queues()
+    seen = overview.of(scene)
+    result(output, text(seen, None if whole else _screen()), **msgspec.to_builtins(seen))
 
 
-class Overview(Model, frozen=True):
-    operator: str
-    resources: list[ResourceRow]
-    workers: list[WorkerRow]
-    nodes: list[capacity.NodeRow]
-
-
-async def gather(client: Client, namespace: str) -> Overview:
-    resources, served = [], False
-    for kind in (
-        kind for part in parts.select() for kind in part.kinds if kind.reports_ready or kind in _STORAGE + _TRADE
-    ):
-        if namespace and not kind.namespaced:
-            continue
+async def watch(client: Client, namespace: str, output: Format) -> None:
+    """Redraws a terminal. A pipe gets each new state after the last, as text or as one line of JSON."""
+    scene, shown = await Scene.read(client, namespace), ""
+    live = output is Format.TEXT and sys.stdout.isatty()
+    await scene.read_queues()
+    async with scene.following():
+        queues = asyncio.create_task(scene.follow_queues())
+        print(_ALTERNATE_SCREEN if live else "", end="")
         try:
-            resources += [resource_row(each) for each in await client.list(kind, namespace) if _is_news(each)]
-            served = True
-        except NotFound:
-            continue
-        except Refused as error:
-            raise MoorageError(f"{error}{'' if namespace else '; name your namespace with -n'}") from error
-    if not (served or (namespace and await _operator(client) != _NO_OPERATOR)):
-        raise MoorageError("Moorage is not installed in this cluster: run `moorage install`")
-    try:
-        pods = await client.list(Pod, namespace, labels={"app.kubernetes.io/name": names.SLURMD.name})
-    except Refused:
-        pods = []
-    resources.sort(key=lambda row: row.namespace)
-    workers, nodes = [_worker_row(pod) for pod in pods], [] if namespace else await capacity.gather(client)
-    return Overview(operator=await _operator(client), resources=resources, workers=workers, nodes=nodes)
+            seen = overview.of(scene)
+            while True:
+                latest = (
+                    json.dumps(msgspec.to_builtins(seen)) if output is Format.JSON else text(seen, _screen()) + "\n"
+                )
+                if latest != shown:
+                    redrawn = _HOME + latest.replace("\n", f"{_CLEAR_LINE}\n") + _CLEAR_BELOW
+                    print(redrawn if live else f"{latest}\n", end="", flush=True)
+                    shown = latest
+                await asyncio.sleep(_PAUSE_SECONDS)
+                with suppress(TimeoutError):  # the window may have been resized
+                    await asyncio.wait_for(scene.changed.wait(), _REDRAW_SECONDS if live else None)
+                    scene.changed.clear()
+                    seen = overview.of(scene)
+        finally:
+            queues.cancel()
+            print(_USUAL_SCREEN if live else "", end="", flush=True)
 
 
-def show(overview: Overview, output: Format) -> None:
-    sections = [f"Operator: {overview.operator}"]
-    resources = [(r.namespace, f"{r.kind}/{r.name}", r.reason, r.message) for r in overview.resources]
-    sections.append(table(("NAMESPACE", "RESOURCE", "STATUS", "DETAIL"), resources) if resources else "No resources.")
-    # Those in trouble come first, so that they are never cut off.
-    workers = sorted(overview.workers, key=lambda row: bool(row.states) and not row.reason)
-    if workers:
-        rows = [
-            (f"{w.namespace}/{w.cluster}", w.name, w.node, "+".join(w.states) or "unknown", w.reason) for w in workers
-        ]
-        more = f"\nand {len(rows) - _MOST_WORKERS} more (see -o json)" if len(rows) > _MOST_WORKERS else ""
-        sections.append(table(("CLUSTER", "WORKER", "NODE", "SLURM", "REASON"), rows[:_MOST_WORKERS]) + more)
-    if overview.nodes:
-        sections.append(capacity.text(overview.nodes))
-    result(output, "\n\n".join(sections), **msgspec.to_builtins(overview))
+def text(seen: Overview, screen: tuple[int, int] | None = None) -> str:
+    """Cut to the columns and lines of `screen`, if there is one."""
+    head = [f"Operator: {printable(seen.operator)}", *map(_queue, seen.queues)]
+    tables = [each for each in (_resources(seen.resources), _workers(seen), _nodes(seen.nodes)) if each.rows]
+    foot = [] if seen.resources else ["No resources."]
+    if first := next((row for row in seen.resources if row.verdict.troubled), None):
+        where = f" -n {first.namespace}" if first.namespace else ""
+        foot = [printable(f"To find the cause: moorage why {first.kind.lower()}/{first.name}{where}")]
+    columns, lines = screen or (sys.maxsize, sys.maxsize)
+    spare = lines - 1 - len(head) - 2 * len(foot) - 2 * len(tables)  # one line is for the prompt
+    shares = _shared_out(spare, [len(each.rows) for each in tables])
+    blocks = [[_cut(line, columns) for line in head]]
+    blocks += [_lines(each, share, columns, paint=bool(screen)) for each, share in zip(tables, shares, strict=True)]
+    blocks += [[_cut(line, columns)] for line in foot]
+    return "\n\n".join("\n".join(block) for block in blocks)
 
 
-def resource_row(resource: CustomResource) -> ResourceRow:
-    ready, reason, message = _summary(resource)
-    where = {"namespace": resource.namespace, "kind": resource.api.kind, "name": resource.name}
-    return ResourceRow(**where, ready=ready, reason=reason, message=message)
+async def node_table(client: Client) -> str:
+    header, rows, _ = _nodes(overview.nodes(await client.list(Node), await client.list(Pod)))
+    return table(header, rows)
 
 
-def _is_news(resource: CustomResource) -> bool:
-    """The table of nodes says enough of what is on sale, and an Allocation outlasts its contract by a day."""
-    if isinstance(resource, Allocation):
-        return resource.status.status != State.RELEASED
-    return not (isinstance(resource, Flavour) and resource.ready)
+def _screen() -> tuple[int, int] | None:
+    return shutil.get_terminal_size() if sys.stdout.isatty() else None
 
 
-def _summary(resource: CustomResource) -> tuple[bool, str, str]:
-    match resource:
-        case Workflow(spec=spec, status=status):
-            doing = f"job {spec.job_id} of uid {spec.user_id}: {status.status}"
-            return status.ready, status.state or "Pending", status.message or doing
-        case Storage(status=node):
-            detail = node.message or f"a pool of {sizes.show(node.capacity)}"
-            return node.status is Health.READY, node.status or "Pending", detail
-        case PersistentStorageInstance(spec=made, status=instance):
-            detail = instance.error.user_message if instance.error else f"{made.fs_type} of uid {made.user_id}"
-            return instance.state == "Active", instance.state or "Pending", detail
-    condition = resource.status.condition(READY)
-    if condition is None or condition.observed_generation != resource.metadata.generation:
-        return False, "Pending", "the operator has not yet seen this spec"
-    return resource.ready, condition.reason, condition.message
+def _shared_out(lines: int, wanted: Sequence[int]) -> list[int]:
+    """Evenly, and what a short table leaves goes to the longer ones."""
+    shares = [0] * len(wanted)
+    for served, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        shares[index] = min(wanted[index], max(2, lines // (len(wanted) - served)))
+        lines -= shares[index]
+    return shares
 
 
-def _worker_row(pod: Pod) -> WorkerRow:
-    states = [each for each in pod.status.conditions if each.type.startswith(STATE_CONDITION)]
-    return WorkerRow(
-        namespace=pod.namespace,
-        cluster=pod.metadata.labels.get(names.CLUSTER, ""),
-        name=slurm_name(pod) or pod.name,
-        node=pod.spec.node_name,
-        states=sorted((each.type.removeprefix(STATE_CONDITION).lower() for each in states), reverse=True),
-        reason="its pod does not start" if pod.trouble else next((each.message for each in states), ""),
-    )
+def _lines(whole: _Table, share: int, columns: int, *, paint: bool) -> list[str]:
+    kept = len(whole.rows) if share >= len(whole.rows) else share - 1
+    header, *lines = (_cut(line, columns) for line in table(whole.header, whole.rows[:kept]).split("\n"))
+    if paint:
+        header = typer.style(header, bold=True)
+        lines = [coloured(line, verdict) for line, verdict in zip(lines, whole.verdicts, strict=False)]
+    more = [f"and {len(whole.rows) - kept} more lines, which --all shows"] if whole.rows[kept:] else []
+    return [header, *lines, *more]
 
 
-async def _operator(client: Client) -> str:
-    try:
-        deployment = await client.get(Deployment, Key(operator.NAMESPACE, operator.NAME))
-    except Refused:
-        return "not visible to you"
-    if deployment is None:
-        return _NO_OPERATOR
-    ready = deployment.status.ready_replicas
-    return f"{ready} of {deployment.spec.replicas} ready" + ("" if ready else ", so what follows may be out of date")
+def _cut(line: str, columns: int) -> str:
+    return line if len(line) <= columns else f"{line[: columns - 1]}…"
+
+
+def _queue(queue: QueueRow) -> str:
+    reasons = ", ".join(f"{count} {reason}" for reason, count in queue.waiting.items())
+    jobs = f"{queue.running} running, {sum(queue.waiting.values())} pending" + (f" ({reasons})" if reasons else "")
+    words = f"queue not known: {queue.problem}" if queue.problem else jobs
+    return printable(" ".join(f"Slurm {queue.namespace}/{queue.cluster}: {words}".split()))
+
+
+def _resources(rows: Sequence[ResourceRow]) -> _Table:
+    cells = [(row.namespace, f"{row.kind}/{row.name}", row.reason, row.message) for row in rows]
+    return _Table(("NAMESPACE", "RESOURCE", "STATUS", "DETAIL"), cells, [row.verdict for row in rows])
+
+
+def _workers(seen: Overview) -> _Table:
+    cells = [
+        (f"{row.namespace}/{row.cluster}", row.name, row.node, "+".join(row.states) or "unknown", row.reason)
+        for row in seen.workers
+    ]
+    verdicts = ["waiting" if row.reason else "" for row in seen.workers]
+    return _Table(("CLUSTER", "WORKER", "NODE", "SLURM", "REASON"), cells, verdicts)
+
+
+def _nodes(nodes: Sequence[NodeRow]) -> _Table:
+    """Beside cpu and memory, only devices and what is requested."""
+    rows, verdicts = [], []
+    for node in nodes:
+        others = {*node.used, *node.held, *node.sold, *(name for name in node.allocatable if "/" in name)}
+        title = node.name if node.state == "Ready" else f"{node.name} ({node.state})"
+        for index, name in enumerate((*_ALWAYS, *sorted(others.difference(_ALWAYS)))):
+            rows.append(
+                ("" if index else title, name, *(rounded(name, getattr(node, each).get(name, "0")) for each in SHARES))
+            )
+            verdicts.append("" if node.state == "Ready" else "waiting")
+    return _Table(("NODE", "RESOURCE", *map(str.upper, SHARES)), rows, verdicts)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from moorage.cli.options import Context, Format, Kubeconfig, Namespace, Output, connect
+from moorage.cli.options import Cluster, Context, Format, Kubeconfig, Namespace, Output, User, connect
 from moorage.cli.sandbox_commands import DEFAULT, Name
 from moorage.errors import MoorageError
 
@@ -28,8 +28,8 @@ def demo(
 def run(
     file: Annotated[Path, typer.Argument(help="An sbatch script, or the manifest of a MiniCluster.")],
     arguments: Annotated[list[str] | None, typer.Argument(help="For the script. Put -- before any option.")] = None,
-    cluster: Annotated[str | None, typer.Option(metavar="NAME", help="The Controller, if there are several.")] = None,
-    user: Annotated[str, typer.Option(envvar="MOORAGE_USER", metavar="NAME", help="Whose job it is.")] = "researcher",
+    cluster: Cluster = None,
+    user: User = "researcher",
     chdir: Annotated[
         str | None, typer.Option(metavar="PATH", help="Its directory. Defaults to the first shared volume, or home.")
     ] = None,
@@ -57,17 +57,3 @@ def run(
             return await run_job(to_slurm(login, file.name, job, arguments or [], chdir), output)
 
     raise typer.Exit(asyncio.run(submit()))
-
-
-@app.command()
-def status(
-    namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None, output: Output = Format.TEXT
-) -> None:
-    """Show the operator and everything that it manages."""
-    from moorage.cli.status import gather, show
-
-    async def look() -> None:
-        async with connect(kubeconfig, context) as client:
-            show(await gather(client, namespace or ""), output)
-
-    asyncio.run(look())

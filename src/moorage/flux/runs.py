@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -120,11 +120,12 @@ class Run:
         while True:
             last_look = finished.is_set()
             try:
-                for pod in await self._leads():
+                for pod in await _leads(self.client, self.cluster):
                     runner = pod.container(self.cluster.name)
                     attempt = pod.name, runner.restart_count
                     if attempt not in read_to_the_end and (runner.state.running or runner.state.terminated):
-                        await tails.setdefault(pod.name, Tail(self.client, pod.key, runner.name, sink)).follow()
+                        async for line in tails.setdefault(pod.name, Tail(self.client, pod.key, runner.name)).lines():
+                            sink(line.text + b"\n")
                         read_to_the_end |= {attempt} if runner.state.terminated else set()
             except (ApiError, Unreachable) as error:
                 if isinstance(error, Refused) and error.code == 403:
@@ -133,15 +134,6 @@ class Run:
                 return
             with suppress(TimeoutError):
                 await asyncio.wait_for(finished.wait(), _pause(began))
-
-    async def _leads(self) -> list[Pod]:
-        """Those of this very cluster: a namesake's may still be on their way out."""
-        job = await self.client.get(Job, self.cluster.key)
-        if not (job and job.is_child_of(self.cluster)):
-            return []
-        labels = {names.BROKER_OF: job.name, crew.INDEX: "0"}
-        pods = await self.client.list(Pod, job.namespace, labels=labels)
-        return sorted((pod for pod in pods if pod.is_child_of(job)), key=crew.age_order)
 
 
 def _pause(began: float) -> float:
@@ -166,3 +158,21 @@ async def _make_way(client: Client, key: Key, say: Say) -> None:
             raise MoorageError(f"MiniCluster {key} already exists: choose another name, or remove it with {remedy}")
         say(f"replacing MiniCluster {key}, which an earlier run has left")
         await client.delete(MiniCluster.api, key, only_if={"uid": old.metadata.uid})
+
+
+async def entrance(client: Client, cluster: MiniCluster, command: Sequence[str]) -> tuple[Key, str, list[str]]:
+    """The pod, the container and the words that run a command in the instance, or a shell if it is empty."""
+    lead = next((pod for pod in await _leads(client, cluster) if pod.container(cluster.name).state.running), None)
+    if lead is None or not cluster.ready:
+        why = f"`moorage why minicluster/{cluster.name} -n {cluster.namespace}` says why"
+        raise MoorageError(f"MiniCluster {cluster.key} has no running instance here; {why}")
+    return lead.key, cluster.name, [f"{names.view_base(cluster.spec)}/flux-connect.sh", *command]
+
+
+async def _leads(client: Client, cluster: MiniCluster) -> list[Pod]:
+    """Those of this very cluster: a namesake's may still be on their way out."""
+    job = await client.get(Job, cluster.key)
+    if not (job and job.is_child_of(cluster)):
+        return []
+    pods = await client.list(Pod, job.namespace, labels={names.BROKER_OF: job.name, crew.INDEX: "0"})
+    return sorted((pod for pod in pods if pod.is_child_of(job)), key=crew.age_order)

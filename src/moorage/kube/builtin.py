@@ -182,6 +182,11 @@ class Pod(Resource, frozen=True):
         ready = self.condition("Ready")
         return ready is not None and ready.status == "True"
 
+    @property
+    def containers(self) -> tuple[ContainerStatus, ...]:
+        """Its init containers too."""
+        return self.status.init_container_statuses + self.status.container_statuses
+
     def container(self, name: str) -> ContainerStatus:
         return next((each for each in self.status.container_statuses if each.name == name), ContainerStatus(name=name))
 
@@ -204,7 +209,7 @@ class Pod(Resource, frozen=True):
                 return f"pod {self.name} waits: {closed.message if closed else f'it is at the gate {gate.name}'}"
         if self.unschedulable and (scheduled := self.condition("PodScheduled")):
             return f"pod {self.name} is not scheduled: {scheduled.message}"
-        for container in self.status.init_container_statuses + self.status.container_statuses:
+        for container in self.containers:
             waiting = container.state.waiting
             if waiting and waiting.reason not in ("ContainerCreating", "PodInitializing"):
                 ended = container.last_state.terminated

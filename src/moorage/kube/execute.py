@@ -1,6 +1,7 @@
 """Run a command in a pod, as `kubectl exec` does."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 import aiohttp
@@ -12,8 +13,12 @@ from moorage.kube.client import Client
 from moorage.kube.errors import Unreachable
 from moorage.kube.model import Key
 
-_STDIN, _STDOUT, _STDERR, _RESULT = range(4)
-_FRAME = 32 * 1024
+STDIN, _STDOUT, _STDERR, _RESULT, RESIZE = range(5)
+END_OF_INPUT = bytes([255, STDIN])
+FRAME = 32 * 1024
+
+Sink = Callable[[bytes], object]
+Socket = aiohttp.ClientWebSocketResponse
 
 
 @dataclass(frozen=True)
@@ -30,27 +35,38 @@ async def execute(
     command: Sequence[str],
     *,
     stdin: bytes = b"",
-    on_stdout: Callable[[bytes], object] | None = None,
-    on_stderr: Callable[[bytes], object] | None = None,
+    on_stdout: Sink | None = None,
+    on_stderr: Sink | None = None,
 ) -> Finished:
     """Output goes to its callback as it comes, or else into the result.
 
-    This version of the protocol cannot close standard input, so the command must know how much to read.
+    Standard input stays open, so the command must know how much to read.
     """
-    query = [("container", container), ("stdout", "true"), ("stderr", "true"), ("stdin", str(bool(stdin)).lower())]
-    query += [("command", word) for word in command]
     stdout, stderr = bytearray(), bytearray()
-    sinks = {_STDOUT: on_stdout or stdout.extend, _STDERR: on_stderr or stderr.extend}
-    async with client.websocket(Pod.api.path(*pod, "exec"), query, "v4.channel.k8s.io") as socket:
-        for start in range(0, len(stdin), _FRAME):
-            await socket.send_bytes(bytes([_STDIN]) + stdin[start : start + _FRAME])
-        async for message in socket:
-            if message.type is not aiohttp.WSMsgType.BINARY or len(message.data) < 2:
-                continue
+    async with connected(client, pod, container, command, stdin=bool(stdin)) as socket:
+        for start in range(0, len(stdin), FRAME):
+            await socket.send_bytes(bytes([STDIN]) + stdin[start : start + FRAME])
+        code = await outcome(socket, pod, on_stdout or stdout.extend, on_stderr or stderr.extend)
+    return Finished(code, bytes(stdout), bytes(stderr))
+
+
+def connected(
+    client: Client, pod: Key, container: str, command: Sequence[str], *, stdin: bool, tty: bool = False
+) -> AbstractAsyncContextManager[Socket]:
+    streams = {"stdin": stdin, "stdout": True, "stderr": not tty, "tty": tty}
+    query = [("container", container), *((name, str(on).lower()) for name, on in streams.items())]
+    query += [("command", word) for word in command]
+    return client.websocket(Pod.api.path(*pod, "exec"), query, "v5.channel.k8s.io")
+
+
+async def outcome(socket: Socket, pod: Key, on_stdout: Sink, on_stderr: Sink) -> int:
+    """Passes the output on, and returns the exit code."""
+    async for message in socket:
+        if message.type is aiohttp.WSMsgType.BINARY and len(message.data) > 1:
             channel, data = message.data[0], message.data[1:]
             if channel == _RESULT:
-                return Finished(_exit_code(pod, data), bytes(stdout), bytes(stderr))
-            sinks[channel](data)
+                return _exit_code(pod, data)
+            (on_stderr if channel == _STDERR else on_stdout)(data)
     raise Unreachable(f"the connection to pod {pod} broke")
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Generic
 
@@ -37,12 +37,13 @@ class Informer(Generic[R]):
         self._query = {"fieldSelector": f"metadata.name={only.name}"} if only else {}
 
     async def run(self) -> None:
-        listed, failures = False, 0
+        """Goes on from an earlier `list`, if there was one."""
+        listed, failures = self.synced.is_set(), 0
         while True:
             reached = self.store.version
             try:
                 if not listed:
-                    await self._list()
+                    await self.list()
                     listed = True
                 await self._watch()
             except (MoorageError, msgspec.DecodeError) as error:
@@ -56,14 +57,14 @@ class Informer(Generic[R]):
             failures = 0 if self.store.version != reached else failures + 1
             await asyncio.sleep(back_off(failures, ceiling=5.0))
 
-    async def _list(self) -> None:
+    async def list(self) -> None:
         objects: list[R | Unreadable] = []
         pages = self._client.pages(self.kind.api, self._namespace, self._query, metadata_only=self.kind.metadata_only)
         async for page in pages:
             objects.extend(map(self._decode, page.items or ()))
         self._found(objects, int(page.metadata.resource_version), served=True)
 
-    def _found(self, objects: list[R | Unreadable], version: int, *, served: bool) -> None:
+    def _found(self, objects: Iterable[R | Unreadable], version: int, *, served: bool) -> None:
         self.store.listed(objects, version)
         if served != self.served:
             self.served = served

@@ -1,19 +1,17 @@
 """Running a user's batch job from outside the cluster, through a login pod."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from moorage.errors import MoorageError
 from moorage.kube.builtin import Pod
 from moorage.kube.client import Client
 from moorage.kube.errors import NotFound, Refused
-from moorage.kube.execute import Finished, execute
+from moorage.kube.execute import Finished, Sink, execute
 from moorage.kube.model import READY, CustomResource, Key
 from moorage.slurm import scripts
 from moorage.slurm.api import Controller, LoginSet, NodeSet
 from moorage.slurm.names import LOGIN, SLURMD
-
-Sink = Callable[[bytes], object]
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Login:
 
     @classmethod
     async def open(cls, client: Client, controller: Controller, user: str) -> "Login":
-        pod, container = await _submit_host(client, controller)
+        pod, container = await submit_host(client, controller)
         found = await execute(client, pod, container, ["id", "--group", "--", user])
         if found.code:
             raise MoorageError(f"pod {pod} has no user {user!r}: name one with --user")
@@ -45,9 +43,7 @@ class Login:
     async def submit(
         self, name: str, script: bytes, arguments: Sequence[str], directory: str | None, warn: Sink
     ) -> Job:
-        """By default the job works in the cluster's first writable shared volume, or else in the user's home."""
-        shared = [each.mount_path for each in self.controller.spec.moorage.shared_volumes if not each.read_only]
-        words = [directory or next(iter(shared), ""), name, str(len(script)), *arguments]
+        words = [directory or self._directory, name, str(len(script)), *arguments]
         sbatch = await self.run(*scripts.command("submit.sh"), *words, stdin=script)
         if sbatch.code:
             raise MoorageError(f"no job to follow: {sbatch.stderr.decode(errors='replace').strip()}")
@@ -58,6 +54,12 @@ class Login:
         """Pass the job's output on until it ends, and return its exit code."""
         return (await self.run(*scripts.command("follow.sh"), job.id, job.submitted, stdout=stdout, stderr=stderr)).code
 
+    async def output(self, job: str, stdout: Sink, stderr: Sink, *, follow: bool) -> None:
+        """Of a job that is already there."""
+        await self.run(
+            *scripts.command("follow.sh"), job, "0.0", "" if follow else "once", stdout=stdout, stderr=stderr
+        )
+
     async def cancel(self, job: Job) -> None:
         scancel = await self.run("scancel", job.id)
         if scancel.code:
@@ -66,11 +68,30 @@ class Login:
     async def run(
         self, *command: str, stdin: bytes = b"", stdout: Sink | None = None, stderr: Sink | None = None
     ) -> Finished:
-        as_user = ["setpriv", f"--reuid={self.user}", f"--regid={self.group}", "--init-groups", "--reset-env", "--"]
-        words = [*as_user, *command]
+        words = self._as_user(command)
         return await execute(
             self.client, self.pod, self.container, words, stdin=stdin, on_stdout=stdout, on_stderr=stderr
         )
+
+    def shell(self, command: Sequence[str]) -> list[str]:
+        """What to run in the pod for that command, or for a login shell if it is empty."""
+        return self._as_user([*scripts.command("enter.sh"), self._directory, *command])
+
+    @property
+    def _directory(self) -> str:
+        """The cluster's first writable shared volume. Empty stands for the user's home."""
+        return next((each.mount_path for each in self.controller.spec.moorage.shared_volumes if not each.read_only), "")
+
+    def _as_user(self, command: Sequence[str]) -> list[str]:
+        return [
+            "setpriv",
+            f"--reuid={self.user}",
+            f"--regid={self.group}",
+            "--init-groups",
+            "--reset-env",
+            "--",
+            *command,
+        ]
 
 
 async def find_cluster(client: Client, namespace: str | None, name: str | None) -> Controller:
@@ -97,7 +118,7 @@ async def find_cluster(client: Client, namespace: str | None, name: str | None) 
     return found[0]
 
 
-async def _submit_host(client: Client, controller: Controller) -> tuple[Key, str]:
+async def submit_host(client: Client, controller: Controller) -> tuple[Key, str]:
     """A login pod or, for a cluster without a LoginSet, a worker."""
 
     def ours(members: Sequence[LoginSet] | Sequence[NodeSet]) -> list[CustomResource]:

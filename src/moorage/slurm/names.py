@@ -48,6 +48,9 @@ class Role(NamedTuple):
     def selector(self, instance: str) -> dict[str, str]:
         return {_NAME: self.name, _INSTANCE: instance}
 
+    def labels_pod(self, pod: Pod) -> bool:
+        return pod.metadata.labels.get(_NAME) == self.name
+
     def labels(self, instance: str) -> dict[str, str]:
         return {**self.selector(instance), "app.kubernetes.io/component": self.component}
 

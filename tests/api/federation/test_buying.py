@@ -12,6 +12,7 @@ from moorage.kube.builtin import Namespace, Node
 from moorage.kube.errors import Refused
 from moorage.kube.model import Key
 from tests.support import documents, kubelets
+from tests.support.asking import blames
 from tests.support.market import selector, words
 from tests.support.yard import soon
 
@@ -251,6 +252,10 @@ async def test_over_a_cut_link_nothing_is_known_and_a_release_waits_for_it(buyer
     with world.wire.cut():
         unknown = await buyer.has(Allocation, allocation.name, lambda each: not each.ready)
         assert (unknown.status.status, unknown.status.condition("Ready").status) == ("Active", "Unknown")
+        await blames(buyer.client, f"allocation/{allocation.name}", None, "PeerUnreachable", "Contract/", "Peer/seller")
+        await buyer.solve("second")
+        await blames(buyer.client, "solver/second", None, "PeerUnreachable", "Discovery/", "Peer/seller")
+        await buyer.delete(Solver, "second")
         await buyer.delete(Solver, "s")
         await buyer.has(Contract, allocation.contract.name, lambda each: "has yet to be told" in words(each))
         await seller.flavour("a", cpu=6)

@@ -13,6 +13,7 @@ from moorage.kube.builtin import ConfigMap, Job, Namespace, Pod, Secret
 from moorage.kube.errors import Refused
 from moorage.kube.model import Key
 from tests.support import flux, kubelets
+from tests.support.asking import blames
 from tests.support.market import Side, job, selector, words
 from tests.support.users import acting_as
 
@@ -91,6 +92,7 @@ async def test_a_lost_link_reports_unknown_and_starts_no_second_copy(allocation,
 
     with world.wire.cut():
         await home.has(Job, "work", says("Unknown", "no second copy"))
+        await blames(home.client, "job/work", home.namespace, "PeerUnreachable", "Dispatch/work-", "Peer/seller")
         await finish(seller, pods, "Failed")
         await seller.lists(Job, lambda found: [bool(each.reached("Failed")) for each in found] == [True])
 

@@ -6,6 +6,7 @@ from moorage.kube.builtin import ConfigMap, Deployment, Pod, Secret, Service, St
 from moorage.kube.model import Key
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet
 from moorage.slurm.build.controller import ServiceMonitor
+from tests.support.asking import blames
 
 
 def image(release):
@@ -25,8 +26,10 @@ async def test_what_is_missing_is_named_and_waited_for_and_then_followed(here):
         == "waiting for Secret late, which spec.slurmKeyRef names"
     )
     await here.has(NodeSet, "w", lambda found: "waiting for Secret late" in str(found.get("status")))
+    await blames(here.client, "nodeset/w", here.name, "MissingSecret", "Controller/slurm", "Secret/late")
     await here.apply(Secret.manifest("late", stringData={"other": "x"}))
     assert "the key k in Secret late" in await here.reaches(Controller, "slurm", "SecretKeyNotFound")
+    await blames(here.client, "slurm/slurm", here.name, "MissingSecret", "Secret/late", words="it has no key k")
     await here.apply(Secret.manifest("late", stringData={"k": "x"}))
     assert "ConfigMap files, which spec.configFileRefs names" in await here.reaches(
         Controller, "slurm", "ConfigMapNotFound"

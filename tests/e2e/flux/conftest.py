@@ -68,6 +68,9 @@ class Lab:
 
     def inside(self, script, name="job", index=0, **options):
         """The standard way in."""
+        if index == 0:
+            words = ["shell", f"minicluster/{name}", "-n", self.cluster.namespace, "--", "bash", "-c", script]
+            return self.cluster.box.moorage(*words, input="", **options).stdout.strip()
         words = ["exec", self.pod(index, name), "--", "/mnt/flux/flux-connect.sh", "bash", "-c", script]
         return self.cluster.kubectl(*words, **options).stdout.strip()
 

@@ -34,6 +34,8 @@ async def test_a_failed_job_fails_the_cluster_with_its_code_and_is_not_run_again
     lab.cluster.kubectl("wait", "--for=condition=Failed", "job/job")
     assert runs(lab) == 1
     assert "exit code 7" in lab.cluster.box.moorage("status", "-n", lab.cluster.namespace).stdout
+    assert "/job] a b\n" in lab.cluster.box.moorage("logs", "job", "-n", lab.cluster.namespace).stdout
+    await lab.cluster.blames("minicluster/job", "Failed", words="moorage logs minicluster/job")
 
 
 async def test_the_leads_end_stops_a_late_worker_and_every_sidecar_and_its_log_stays(lab):

@@ -79,6 +79,7 @@ async def test_a_failed_copy_fails_the_cluster_and_only_a_failed_copy_out_keeps_
     late = lab.run("late", runner=runner, cleanup=True, moorage={"directives": [SCRATCH, copy_out]})
 
     assert (early.returncode, "copy_in failed" in early.stderr) == (1, True), early.stderr
+    await lab.cluster.blames("minicluster/late", "CopyFailed", "Workflow/late-", "#DW copy_out")
     assert (late.returncode, "scratch space is kept until" in late.stderr) == (74, True), late.stderr
     assert "already exists" in lab.run("late", runner=runner).stderr
     (kept,) = await until(lambda: len(found := lab.cluster.get("workflows")) == 1 and found)

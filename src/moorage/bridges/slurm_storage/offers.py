@@ -1,6 +1,7 @@
 """Tells Slurm's scheduler about storage: each node's `Extra` says what it offers, and each job's what it asks."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -32,15 +33,32 @@ def constraint(wanted: Sequence[Directive]) -> str:
     return "&".join([f"{_ROOM}>={room.need(wanted) // sizes.MIB}", *(f"{key}=1" for key in _keys(used))])
 
 
+def asked(of_job: str) -> int:
+    """The bytes in a job's constraint."""
+    found = re.search(rf"{_ROOM}>=([0-9]+)", of_job)
+    return int(found[1]) * sizes.MIB if found else 0
+
+
+def offered(of_node: str) -> int:
+    """The bytes in a node's `Extra`."""
+    mib = _parsed(of_node).get(_ROOM)
+    return mib * sizes.MIB if isinstance(mib, int) else 0
+
+
 def extra(current: str, offer: Offer | None) -> str:
     """A node's `Extra`, with the site's own keys kept. It is `current` itself if that says the same."""
-    before = {}
-    with suppress(ValueError):
-        before = found if isinstance(found := json.loads(current), dict) else {}
+    before = _parsed(current)
     after = {key: value for key, value in before.items() if not key.startswith(_PREFIX)}
     if offer:
         after |= {_ROOM: offer.room // sizes.MIB, **dict.fromkeys(_keys(offer.instances), 1)}
     return current if after == before else json.dumps(after, separators=(",", ":"))
+
+
+def _parsed(of_node: str) -> dict[str, object]:
+    with suppress(ValueError):
+        if isinstance(found := json.loads(of_node), dict):
+            return found
+    return {}
 
 
 def _keys(instances: Iterable[str]) -> list[str]:

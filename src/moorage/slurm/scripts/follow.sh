@@ -1,10 +1,10 @@
 #!/bin/bash
-# usage: follow.sh JOB SINCE
+# usage: follow.sh JOB SINCE [once]
 # Copies a job's output as it is written, and exits as the job does, once its storage has been staged out and freed.
 # An array exits as its worst task does.
-# Files that were last written before the time SINCE are an earlier job's.
+# Files that were last written before the time SINCE are an earlier job's. With `once`, it stops at what is there now.
 set -u
-job=$1 since=$2
+job=$1 since=$2 once=${3:-}
 declare -A copied=()
 # The kernel dates files by a clock that may lag a little.
 since=$((${since%.*} * 1000 + 10#$(printf '%.3s' "${since#*.}") - 20))
@@ -58,6 +58,7 @@ while :; do
     mapfile -t errors < <(paths StdErr | grep -vxFf <(paths StdOut))
     copy_all
     ! is_over || break
+    [[ -z $once ]] || exit 0
     reason=$(values '^ +JobState=PENDING Reason=\K\S+' | head -n 1 | tr _ ' ')
     [[ $reason != Constraints || $record != *dw_room* ]] || reason='for nodes that have its storage, or room for it'
     values '^ +BurstBufferState=\K\S+' | grep -qxE 'pre-run|post-run|staging-out|teardown' || last_unstaged=$SECONDS

@@ -1,0 +1,60 @@
+"""Tells each open page of the sections that have changed. With no page open, it does no work and leaves Slurm alone."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from moorage.dashboard import sections
+from moorage.insight.scene import Scene
+
+_LEAST_PAUSE = 0.5
+_IDLE_SHARE = 4
+"""On a large and busy cluster, rest this many times as long as the work took."""
+
+
+class Feed:
+    def __init__(self, scene: Scene, server: str) -> None:
+        self._scene = scene
+        self._server = server
+        self._sections: dict[str, bytes] = {}
+        self._renewed = asyncio.Event()
+        self._viewers = 0
+        self._tasks: list[asyncio.Task[None]] = []
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        if not self._viewers:
+            self._tasks = [asyncio.create_task(each) for each in (self._renew(), self._scene.follow_queues())]
+        self._viewers += 1
+        try:
+            yield
+        finally:
+            self._viewers -= 1
+            if not self._viewers:
+                self._sections = {}
+                for task in self._tasks:
+                    task.cancel()
+
+    async def news(self) -> AsyncIterator[bytes]:
+        """JSON objects, each on one line. A slow page skips states rather than falling behind."""
+        sent: dict[str, bytes] = {}
+        while True:
+            renewed, latest = self._renewed, self._sections
+            if changed := {name: msgspec.Raw(body) for name, body in latest.items() if sent.get(name) != body}:
+                yield msgspec.json.encode(changed)
+            sent = latest
+            await renewed.wait()
+
+    async def _renew(self) -> None:
+        while True:
+            self._scene.changed.clear()
+            began = time.monotonic()
+            latest = sections.of(self._scene, self._server)
+            self._sections = {name: msgspec.json.encode(section) for name, section in latest.items()}
+            self._renewed.set()
+            self._renewed = asyncio.Event()
+            await asyncio.sleep(max(_LEAST_PAUSE, _IDLE_SHARE * (time.monotonic() - began)))
+            await self._scene.changed.wait()

@@ -1,0 +1,74 @@
+// Follows the server's news, and redraws the sections that it names.
+import { draw, h } from "./dom.js";
+import * as sections from "./sections.js";
+import { ask } from "./why.js";
+
+const SEARCHED = ["subject", "namespace", "name", "user", "node", "job", "state", "states", "reason", "hosts"];
+const CLOCK_MILLISECONDS = 30e3;
+
+const element = (id) => document.getElementById(id);
+const data = {};
+const limits = new Map();
+
+const view = {
+  words: [],
+  matches(item) {
+    const text = view.words.length ? SEARCHED.map((field) => item[field] ?? "").join(" ").toLowerCase() : "";
+    return view.words.every((word) => text.includes(word));
+  },
+  // The first of the items, and a button for more if there are any.
+  page(list, items, usual = 24) {
+    const limit = limits.get(list) ?? usual;
+    const left = items.length - limit;
+    const more = h("button.more", { "data-list": list, "data-limit": limit * 8 }, `Show more (${left.toLocaleString()} hidden)`);
+    return [items.slice(0, limit), left > 0 && more];
+  },
+};
+
+function redraw(names = Object.keys(data)) {
+  for (const name of names.filter((name) => name in sections)) {
+    const { children } = h("section", {}, data[name] && sections[name](data[name], view));
+    element(name).hidden = !children.length;
+    draw(element(name), children);
+  }
+}
+
+function setTrouble(trouble) {
+  element("link").textContent = trouble ? "out of touch" : "live";
+  element("link").className = trouble ? "failed" : "fine";
+  element("trouble").textContent = `What follows may be out of date: ${trouble}`;
+  element("trouble").hidden = !trouble;
+}
+
+const news = new EventSource("events");
+news.onerror = () => setTrouble("`moorage dashboard` has stopped. Each start of it prints a new address.");
+news.onmessage = (event) => {
+  const changed = JSON.parse(event.data);
+  const { server, namespace, operator, trouble } = Object.assign(data, changed).about;
+  element("about").textContent = [server, namespace || "all namespaces", !trouble && `operator: ${operator}`].filter(Boolean).join("  ·  ");
+  setTrouble(trouble);
+  redraw(Object.keys(changed));
+};
+
+element("filter").addEventListener("input", (event) => {
+  view.words = event.target.value.toLowerCase().split(/\s+/).filter(Boolean);
+  redraw();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === element("filter")) return;
+  event.preventDefault();
+  element("filter").focus();
+});
+
+document.querySelector("main").addEventListener("click", (event) => {
+  const { dataset } = event.target.closest("[data-list], [data-subject]") ?? {};
+  if (dataset?.list) {
+    limits.set(dataset.list, Number(dataset.limit));
+    redraw();
+  } else if (dataset && getSelection().isCollapsed) {
+    ask(dataset);
+  }
+});
+
+setInterval(() => redraw(["reservations"]), CLOCK_MILLISECONDS);

@@ -1,0 +1,128 @@
+"""Why a Slurm job waits, or why it failed."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from moorage.bridges.slurm_storage import jobs
+from moorage.errors import MoorageError
+from moorage.insight.verdict import Verdict
+from moorage.insight.why import partitions, storage
+from moorage.insight.why.inquiry import Inquiry
+from moorage.insight.why.link import Link
+from moorage.kube.errors import Refused
+from moorage.slurm.api import Controller
+from moorage.slurm.queue import Queue, Record
+from moorage.storage.api import State, Workflow
+
+_STATES = (
+    *("PENDING", "RUNNING", "SUSPENDED", "FAILED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE"),
+    *("PREEMPTED", "CANCELLED", "COMPLETED"),
+)
+"""Of an array's tasks, one in the earliest of these stands for all."""
+_STORAGE_FAILURE = re.compile(r"(?:#DW failed|burst_buffer/lua): (.*)", re.DOTALL)
+_OF_NODES = re.compile(
+    r"Resources|Priority|ReqNodeNotAvail.*|Nodes required.*|NodeDown|(Bad)?Constraints|Partition(Config|NodeLimit)"
+)
+_UNDECIDED = re.compile(r"|None|BurstBuffer.*")
+_MOST_DEPENDENCIES = 10
+_AFTER_THE_END = {
+    "TIMEOUT": "submit it with a longer --time",
+    "OUT_OF_MEMORY": "submit it with more --mem",
+    "NODE_FAIL": "submit it again; with --requeue, Slurm does that itself",
+}
+
+
+async def explain(controller: Controller, job: str, inquiry: Inquiry) -> Link:
+    try:
+        link = await _explain(await Queue.open(inquiry.client, controller), job, inquiry, _MOST_DEPENDENCIES)
+    except Refused as error:
+        raise MoorageError(f"asking Slurm needs the right to list pods and to exec in them: {error}") from error
+    except MoorageError as error:
+        if (deeper := await partitions.trouble_in_cluster(controller, inquiry)) is None:
+            raise
+        return Link(f"job/{job}", controller.namespace, Verdict.WAITING, "SlurmUnreachable", str(error), deeper=deeper)
+    if link is None:
+        raise MoorageError(f"Slurm cluster {controller.key} knows no job {job}; for one that ended long ago, try sacct")
+    return link
+
+
+async def _explain(queue: Queue, job: str, inquiry: Inquiry, depth: int) -> Link | None:
+    if not (records := await queue.records(job)):
+        return None
+    record = min(records, key=lambda each: _STATES.index(_state(each)))
+    state, title = _state(record), f"{record.name}, of {record.user_name},"
+    link = Link(f"job/{job}", queue.controller.namespace, Verdict.WAITING, state, title)
+    workflows = await inquiry.list(Workflow, link.namespace, labels=jobs.labels(queue.controller, record.job_id))
+    if failure := _STORAGE_FAILURE.search(record.comment) or _STORAGE_FAILURE.search(record.system_comment):
+        failed = replace(link, verdict=Verdict.FAILED, message=f"{title} was let down by its storage")
+        return failed.because(await inquiry.trouble_in(workflows), storage.failure(link.namespace, failure[1]))
+    busy = await inquiry.trouble_in(workflows)
+    # A pending job's Workflow is often at work for a moment, which would hide the lasting reason.
+    if busy and (state != "PENDING" or busy.deeper or any(each.status.message for each in workflows)):
+        return replace(link, message=f"{title} waits for its storage", deeper=busy)
+    if state == "PENDING":
+        return await _pending(queue, record, link, inquiry, depth)
+    if state == "RUNNING":
+        if any(each.spec.desired_state.rank < State.PRE_RUN.rank for each in workflows):
+            return replace(link, message=f"{title} is being given its storage", remedy="ask again in a moment")
+        return replace(link, verdict=Verdict.FINE, message=f"{title} runs on {record.nodes}")
+    if state == "SUSPENDED":
+        return replace(
+            link, message=f"{title} is suspended", remedy=f"an administrator can run `scontrol resume {job}`"
+        )
+    return _ended(record, link, job)
+
+
+def _state(record: Record) -> str:
+    return next((state for state in _STATES if state in record.job_state), "PENDING")
+
+
+def _ended(record: Record, link: Link, job: str) -> Link:
+    if link.reason in ("COMPLETED", "CANCELLED"):
+        return replace(link, verdict=Verdict.DONE, message=f"{link.message} has ended")
+    signal, code = record.exit_code.signal.id.value, record.exit_code.return_code.value
+    words = f"{link.message} ended " + (f"by signal {signal}" if signal else f"with exit code {code or 0}")
+    remedy = _AFTER_THE_END.get(link.reason, f"read its output: `moorage logs job/{job} -n {link.namespace}`")
+    return replace(link, verdict=Verdict.FAILED, message=words, remedy=remedy)
+
+
+async def _pending(queue: Queue, record: Record, link: Link, inquiry: Inquiry, depth: int) -> Link:
+    reason, job = record.state_reason, link.subject.removeprefix("job/")
+
+    def says(words: str, remedy: str = "") -> Link:
+        return replace(link, reason=reason.split()[0].rstrip(","), message=f"{link.message} {words}", remedy=remedy)
+
+    if _OF_NODES.fullmatch(reason):
+        return await partitions.awaited_nodes(queue, record, link, inquiry)
+    if _UNDECIDED.fullmatch(reason) and (short := await partitions.foreseen_shortage(queue, record, link, inquiry)):
+        return short
+    if reason.startswith("JobHeld"):
+        who = "its owner" if reason == "JobHeldUser" else "an administrator"
+        return says("is held", f"{who} can run `scontrol release {job}`")
+    if reason == "BeginTime":
+        begin = datetime.fromtimestamp(record.eligible_time.number, UTC)
+        return says(
+            f"may not begin before {begin:%Y-%m-%dT%H:%M:%SZ}",
+            f"wait, or run `scontrol update job {job} StartTime=now`",
+        )
+    if reason.startswith("Dependency"):
+        first = re.search(r":([0-9]+(?:_[0-9]+)?)", record.dependency)
+        deeper = await _explain(queue, first[1], inquiry, depth - 1) if first and depth else None
+        hope = "wait" if reason == "Dependency" else "cancel it"
+        remedy = f"{hope}, or run `scontrol update job {job} Dependency=`"
+        return says(f"depends on {record.dependency}", remedy).because(deeper)
+    if reason.startswith(("Assoc", "QOS", "Max")):
+        return says(
+            "is over a limit of its account or QOS", "wait for your other jobs; `sacctmgr show assoc` has the limits"
+        )
+    if reason.startswith("Partition"):
+        return says(
+            f"cannot run in partition {record.partition}",
+            f"compare it with `scontrol show partition {record.partition}`",
+        )
+    if reason.startswith("BurstBuffer"):
+        return says("waits for its storage", "ask again in a while").because(await inquiry.operator_trouble())
+    if reason in ("None", ""):
+        return replace(link, message=f"{link.message} has yet to be looked at", remedy="ask again in a moment")
+    return says(f"waits: {record.state_description or reason}", "`man squeue` explains that reason")

@@ -1,0 +1,83 @@
+"""Why a Workflow has not reached its state, and why a node offers no storage."""
+
+import re
+from dataclasses import replace
+
+from moorage.insight.verdict import Verdict
+from moorage.insight.why import pods, pools, resources
+from moorage.insight.why.inquiry import Inquiry
+from moorage.insight.why.link import Cause, Link
+from moorage.kube.builtin import Node, Pod
+from moorage.kube.model import Key
+from moorage.storage import names, topology
+from moorage.storage.api import Storage, SystemConfiguration, Workflow
+from moorage.storage.api.workflow import Progress
+from moorage.storage.plan import progress
+
+_SHORT = re.compile(r"waiting for room on (?P<node>[^\s,]+), whose (?P<words>pool has .*)")
+_COPY = re.compile(r"(?P<command>copy_(?:in|out)) failed (?P<words>on \S+: .*)", re.DOTALL)
+_ON_A_NODE = re.compile(
+    r"(?:waiting for|storage node) ([a-z0-9.-]+) (?:to|is) |([a-z0-9.-]+) (?:has not answered|went down)"
+)
+
+
+async def explain_workflow(workflow: Workflow, inquiry: Inquiry) -> Link:
+    link, status = resources.plainly(workflow), workflow.status
+    if not link.verdict.troubled:
+        return link
+    if (short := _SHORT.search(status.message)) and (storage := await pools.storage_of(short["node"], inquiry)):
+        deeper = await pools.full(storage, f"its {short['words']}", inquiry)
+        return replace(link, message=f"it waits for room on {storage.name}", deeper=deeper)
+    if short:
+        return replace(link, reason=Cause.POOL_FULL, remedy="wait, or ask for less capacity")
+    if status.status is Progress.ERROR:
+        return _failed(workflow, link)
+    if awaited := _ON_A_NODE.search(status.message):
+        return link.because(await inquiry.trouble_in([await pools.storage_of(awaited[1] or awaited[2], inquiry)]))
+    if others := [each.driver_id for each in progress.open_entries(status) if not progress.is_ours(each)]:
+        words = status.message or f"it waits for the driver {others[0]}"
+        return replace(link, message=words, remedy="see to that driver, or set spec.forceReady to go on without it")
+    return link if status.message else link.cured_by("its nodes are at work: ask again in a while")
+
+
+def _failed(workflow: Workflow, link: Link) -> Link:
+    entry = next((each for each in progress.open_entries(workflow.status) if each.status is Progress.ERROR), None)
+    if entry is None:
+        return link
+    deeper = failure(workflow.namespace, entry.message)
+    if until := workflow.spec.moorage.expires_at:
+        deeper = deeper.cured_by(
+            f"the data stays on the job's nodes until {until[:19]}Z, so fetch it; then {deeper.remedy}"
+        )
+    return replace(link, message=f"it has failed at `{workflow.spec.dw_directives[entry.dwd_index]}`", deeper=deeper)
+
+
+def failure(namespace: str, message: str) -> Link:
+    """Also for one whose Workflow has gone, and that a job still quotes."""
+    link = Link(
+        "#DW", namespace, Verdict.FAILED, "StorageFailed", message, "correct the line, and submit the job again"
+    )
+    if copy := _COPY.search(message):
+        remedy = "check that the path exists, has room and is open to the job's user, and submit the job again"
+        return replace(
+            link, subject=f"#DW {copy['command']}", reason=Cause.COPY_FAILED, message=copy["words"], remedy=remedy
+        )
+    if "its whole pool has" in message:
+        return replace(link, reason="PoolTooSmall", remedy=f"ask for less capacity; or {pools.ENLARGE}")
+    return link
+
+
+async def explain_storage(storage: Storage, inquiry: Inquiry) -> Link:
+    link = resources.plainly(storage)
+    if not link.verdict.troubled:
+        return link
+    if storage.spec.state != "Enabled":
+        return link.cured_by("set its spec.state to Enabled")
+    system = await inquiry.get(SystemConfiguration, names.SYSTEM)
+    node = next((each for each in system.spec.storage_nodes if each.name == storage.name), None) if system else None
+    itself = await inquiry.get(Node, Key("", storage.name))
+    host = await inquiry.get(Node, Key("", topology.host_of(node, lambda _: bool(itself)))) if node else itself
+    if host is None:
+        return link
+    agents = await inquiry.list(Pod, names.HOME, fields={"spec.nodeName": host.name})
+    return link.because(await inquiry.trouble_in([None if host.ready else host, *pods.unwell(agents)]))

@@ -1,0 +1,87 @@
+"""An API server with our kinds and no operator, so that the tests can write any status."""
+
+import asyncio
+import json
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from moorage import parts
+from moorage.insight.scene import listed_kinds
+from moorage.install import manifests
+from moorage.kube.builtin import Namespace, Node, Pod
+from moorage.kube.errors import NotFound
+from tests.support.api_server import api_server
+from tests.support.sandbox import MOORAGE
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    async def serves(client, kind):
+        try:
+            return await client.list(kind) == []
+        except NotFound:
+            return False
+
+    async def install():
+        async with running.connect() as client:
+            for each in manifests.everything(manifests.Installation(parts.select(), "unused")):
+                if each["kind"] in ("CustomResourceDefinition", "Deployment"):
+                    await client.apply(each)
+                elif each["kind"] == "Namespace":  # without its Pod Security
+                    await client.apply(Namespace.manifest(each["metadata"]["name"]))
+            for kind in listed_kinds():
+                await eventually(lambda kind=kind: serves(client, kind))
+
+    with api_server(tmp_path_factory.mktemp("unattended")) as running:
+        asyncio.run(install())
+        yield running
+
+
+@pytest.fixture
+async def put(client, namespace):
+    """Makes an object with a status. `ready` is the status, reason and message of its condition."""
+    made = []
+
+    async def put(kind, manifest, ready=None, **status):
+        scope = {} if kind is Node or not getattr(kind, "namespaced", True) else {"namespace": namespace}
+        manifest = {**manifest, "metadata": {**manifest["metadata"], **scope}}
+        await client.apply(manifest)
+        if ready:
+            words = dict(zip(("status", "reason", "message"), ready, strict=True))
+            status["conditions"] = [{"type": "Ready", **words, **({} if kind is Node else {"observedGeneration": 1})}]
+        made.append(key := (kind, (scope.get("namespace", ""), manifest["metadata"]["name"])))
+        path = kind.api.path(*key[1], "status" if getattr(kind, "status_subresource", True) else "")
+        await client.request("PATCH", path, {"status": status}, content_type="application/merge-patch+json")
+
+    yield put
+    gone = (
+        client.request("DELETE", kind.api.path(*key), {"gracePeriodSeconds": 0} if kind is Pod else None)
+        for kind, key in set(made)
+    )
+    await asyncio.gather(*gone, return_exceptions=True)
+
+
+@pytest.fixture
+def started(server):
+    """A command that goes on until the test has ended."""
+    with ExitStack() as stack:
+
+        def start(*words, kubeconfig=server.kubeconfig):
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            process = stack.enter_context(subprocess.Popen([MOORAGE, *words, "--kubeconfig", kubeconfig], **pipes))
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def dashboard(started):
+    def start(*words, **options):
+        process = started("dashboard", "-o", "json", *words, **options)
+        return process, json.loads(process.stdout.readline() or pytest.fail(process.stderr.read()))["url"]
+
+    return start

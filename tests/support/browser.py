@@ -1,0 +1,26 @@
+"""A page in real Chromium."""
+
+import shutil
+from contextlib import asynccontextmanager
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+CHROMIUM = shutil.which("chromium")
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs Debian's chromium")
+
+expect.set_options(timeout=60_000)
+
+
+@asynccontextmanager
+async def new_page():
+    """Afterwards no script may have failed or opened an alert, and nothing may have been asked of another machine."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM)
+        page, mishaps = await browser.new_page(viewport={"width": 1400, "height": 900}), []
+        page.on("pageerror", mishaps.append)
+        page.on("dialog", mishaps.append)
+        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or mishaps.append(request.url))
+        yield page
+        await browser.close()
+    assert not mishaps
