@@ -2,10 +2,11 @@
 
 from moorage import parts
 from moorage.cli import app
-from tools.reference import commands, kinds
+from tools.reference import commands, index, kinds
 
 
 def pages() -> dict[str, str]:
     """The text of each, by its file's name."""
-    of_parts = {f"{part.name}.md": kinds.page(part.name, part.kinds) for part in parts.select() if part.kinds}
-    return {"cli.md": commands.page(app), **of_parts}
+    served = [part for part in parts.select() if part.kinds]
+    of_parts = {f"{part.name}.md": kinds.page(part.name, part.kinds) for part in served}
+    return {"README.md": index.page(served), "cli.md": commands.page(app), **of_parts}

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from tools.reference import pages
+from tools.reference.markdown import NOTICE
 
 
 def main(words: list[str]) -> None:
@@ -20,6 +21,9 @@ def main(words: list[str]) -> None:
             sys.exit(f"out of date in {options.dir}: {', '.join(stale)}; run `make generate`")
         return
     options.dir.mkdir(parents=True, exist_ok=True)
+    for name in found.keys() - wanted.keys():
+        if found[name].startswith(NOTICE):
+            (options.dir / name).unlink()
     for name, text in wanted.items():
         (options.dir / name).write_text(text, "utf-8")
 

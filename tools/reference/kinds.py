@@ -2,61 +2,94 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import msgspec
 from msgspec import inspect as types
 
 from moorage.kube.crd import crd
 from moorage.kube.model import CustomResource, Manifest
-from tools.reference.markdown import code, document, link, prose, table
+from tools.reference.markdown import bounds, code, document, link, prose, table
 
 _ENVELOPE = ("apiVersion", "kind", "metadata")
-_NOTE = "Fields of the same shape link to one description, which is headed by the first of them."
+_NOTE = "In a path, `[]` stands for each item of a list or a map. Fields of one shape link to one description."
+_MOST_NAMESAKES = 5
 _BOUNDS = {
     ("minimum", "maximum"): "",
-    ("minLength", "maxLength"): "length ",
-    ("minItems", "maxItems"): "items ",
-    ("minProperties", "maxProperties"): "keys ",
+    ("minLength", "maxLength"): "character",
+    ("minItems", "maxItems"): "item",
+    ("minProperties", "maxProperties"): "key",
 }
 
-Headings = dict[type, str]
-"""Where each shape is described: under the path at which it is first met."""
+
+@dataclass
+class Shape:
+    """An object's fields. It is described once, under the first path at which it is met."""
+
+    struct: types.StructType
+    schema: Manifest
+    introduction: str
+    paths: list[str] = field(default_factory=list)
+
+
+Shapes = dict[type, Shape]
 
 
 def page(part: str, kinds: Sequence[type[CustomResource]]) -> str:
-    index, sections, headings = [], [], Headings()
+    index, shapes = [], Shapes()
     for kind in sorted(kinds, key=lambda kind: kind.api.kind):
-        name, spec = kind.api.kind, crd(kind)["spec"]
-        versions = [code(each["name"]) + " (stored)" * each["storage"] for each in spec["versions"]]
-        short_names = ", ".join(map(code, spec["names"].get("shortNames", ())))
-        index.append((link(name, name), code(spec["group"]), ", ".join(versions), spec["scope"], short_names))
-        root = spec["versions"][0]["schema"]["openAPIV3Schema"]
-        sections += [f"## {name}", prose(root["description"]), *_shape(types.type_info(kind), root, name, headings)]
-    overview = table(("Kind", "Group", "Versions", "Scope", "Short names"), index)
-    return document(f"The kinds of the {part} part", [overview, _NOTE, *sections])
+        spec = crd(kind)["spec"]
+        root, names = spec["versions"][0]["schema"]["openAPIV3Schema"], spec["names"]
+        facts = [
+            f"`apiVersion: {kind.api.group_version}`" + _also(kind.other_versions),
+            "Namespaced" if kind.namespaced else "Cluster-wide",
+            f"`kubectl get {names['plural']}.{spec['group']}`" + _also(names.get("shortNames", ())),
+        ]
+        index.append((link(kind.api.kind, kind.api.kind), prose(root["description"])))
+        introduction = f"{prose(root['description'])}\n\n{'. '.join(facts)}."
+        _collect(Shape(types.type_info(kind), root, introduction), kind.api.kind, shapes)
+    sections = [block for shape in shapes.values() for block in _section(shape, shapes)]
+    return document(f"The kinds of the {part} part", [table(("Kind", "Is"), index), _NOTE, *sections])
 
 
-def _shape(struct: types.StructType, schema: Manifest, path: str, headings: Headings) -> Iterator[str]:
-    """Its fields and rules, and then the shapes in it that have not been met yet."""
-    fields = {field.encode_name: field for field in struct.fields}
-    rows, new = [], []
-    for name, facts in schema["properties"].items():
-        if "." not in path and name in _ENVELOPE:
-            continue
-        inner = _struct_in(fields[name].type)
-        if inner and inner.cls not in headings:
-            headings[inner.cls] = f"{path}.{name}"
-            new.append((inner, facts))
-        default = "required" if name in schema.get("required", ()) else _default(fields[name], facts)
-        shown = _type(facts, headings[inner.cls] if inner else "")
-        rows.append((code(name), shown, default, "; ".join(_limits(facts)), prose(facts.get("description"))))
-    yield table(("Field", "Type", "Default", "Limits", "Meaning"), rows)
-    rules = [(code(each["rule"]), prose(each["message"])) for each in schema.get("x-kubernetes-validations", ())]
-    yield table(("Rule", "Otherwise"), rules)
-    for inner, facts in new:
-        yield f"### {headings[inner.cls]}"
-        yield prose(inner.cls.__doc__) if prose(inner.cls.__doc__) != prose(facts.get("description")) else ""
-        yield from _shape(inner, _innermost(facts), headings[inner.cls], headings)
+def _also(words: Sequence[str]) -> str:
+    return f" (or {', '.join(map(code, words))})" if words else ""
+
+
+def _collect(shape: Shape, path: str, shapes: Shapes) -> None:
+    shapes.setdefault(shape.struct.cls, shape).paths.append(path)
+    if shapes[shape.struct.cls] is not shape:
+        return
+    for name, model, facts in _fields(shape):
+        if inner := _struct_in(model.type):
+            schema, inner_path = facts, f"{path}.{name}"
+            while element := _element(schema):
+                schema, inner_path = element, f"{inner_path}[]"
+            _collect(Shape(inner, schema, prose(inner.cls.__doc__)), inner_path, shapes)
+
+
+def _fields(shape: Shape) -> Iterator[tuple[str, types.Field, Manifest]]:
+    models = {each.encode_name: each for each in shape.struct.fields}
+    skipped = _ENVELOPE if issubclass(shape.struct.cls, CustomResource) else ()
+    return ((name, models[name], facts) for name, facts in shape.schema["properties"].items() if name not in skipped)
+
+
+def _section(shape: Shape, shapes: Shapes) -> Iterator[str]:
+    heading, *others = shape.paths
+    yield f"{'###' if '.' in heading else '##'} {heading}"
+    yield shape.introduction
+    if others:
+        more = f" and {len(others) - _MOST_NAMESAKES} more" if others[_MOST_NAMESAKES:] else ""
+        yield f"Also the shape of {', '.join(map(code, others[:_MOST_NAMESAKES]))}{more}."
+    rows = []
+    for name, model, facts in _fields(shape):
+        inner = _struct_in(model.type)
+        title = code(name) + " (required)" * (name in shape.schema.get("required", ()))
+        shown = _type(facts, shapes[inner.cls].paths[0] if inner else "")
+        rows.append((title, shown, _default(model, facts), "; ".join(_limits(facts)), prose(facts.get("description"))))
+    yield table(("Field", "Type", "Default", "Allowed", "Meaning"), rows)
+    rules = shape.schema.get("x-kubernetes-validations", ())
+    yield table(("Rule", "In CEL"), [(prose(each["message"]), code(each["rule"])) for each in rules])
 
 
 def _struct_in(node: types.Type) -> types.StructType | None:
@@ -74,10 +107,6 @@ def _element(schema: Manifest) -> Manifest | None:
     return schema.get("items") or schema.get("additionalProperties")
 
 
-def _innermost(schema: Manifest) -> Manifest:
-    return _innermost(element) if (element := _element(schema)) else schema
-
-
 def _type(schema: Manifest, heading: str) -> str:
     if element := _element(schema):
         return f"{'list' if schema['type'] == 'array' else 'map'} of {_type(element, heading)}"
@@ -88,26 +117,19 @@ def _type(schema: Manifest, heading: str) -> str:
     return schema.get("format", schema["type"])
 
 
-def _default(field: types.Field, schema: Manifest) -> str:
+def _default(model: types.Field, schema: Manifest) -> str:
     """The API server fills in only single values. A list or a map gets its default when it is read."""
-    made = None if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+    made = None if model.default_factory is msgspec.NODEFAULT else model.default_factory()
     default = schema.get("default", made if made and isinstance(made, list | dict) else None)
     return "" if default is None else _literal(default)
 
 
 def _limits(schema: Manifest) -> Iterator[str]:
     if "enum" in schema:
-        yield ", ".join(map(_literal, schema["enum"]))
-    for keywords, what in _BOUNDS.items():
-        match [schema.get(keyword) for keyword in keywords]:
-            case int(least), int(most):
-                yield f"{what}{least} to {most}"
-            case int(least), None:
-                yield f"{what}≥ {least}"
-            case None, int(most):
-                yield f"{what}≤ {most}"
+        yield "one of " * (len(schema["enum"]) > 1) + ", ".join(map(_literal, schema["enum"]))
+    yield from filter(None, (bounds(*map(schema.get, keywords), unit) for keywords, unit in _BOUNDS.items()))
     if "pattern" in schema:
-        yield code(schema["pattern"])
+        yield f"matching {code(schema['pattern'])}"
     if keys := schema.get("x-kubernetes-list-map-keys"):
         yield f"one per {', '.join(map(code, keys))}"
     yield from (code(each["rule"]) for each in schema.get("x-kubernetes-validations", ()) if "properties" not in schema)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
+NOTICE = "<!-- Written by `make generate`. Edit the source, not this page. -->"
+
 _CODE_OR_MARKUP = re.compile(r"(`[^`]+`)|[\\<*$\[~]|(?<!\w)_")
 
 
 def document(title: str, blocks: Iterable[str]) -> str:
-    notice = "<!-- Written by `make generate`. Edit the source, not this page. -->"
-    return "\n\n".join(filter(None, [notice, f"# {title}", *blocks])) + "\n"
+    return "\n\n".join(filter(None, [NOTICE, f"# {title}", *blocks])) + "\n"
 
 
 def prose(text: str | None) -> str:
@@ -21,9 +22,16 @@ def code(text: object) -> str:
     return f"`` {line} ``" if "`" in line else f"`{line}`"
 
 
-def link(text: str, heading: str) -> str:
+def link(text: str, heading: str, page: str = "") -> str:
     anchor = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
-    return f"[{text}](#{anchor})"
+    return f"[{text}]({page}#{anchor})"
+
+
+def bounds(least: float | None, most: float | None, unit: str = "") -> str:
+    if least is None and most is None:
+        return ""
+    words = f"at most {most}" if least is None else f"at least {least}" if most is None else f"{least} to {most}"
+    return f"{words} {unit}{'s' * ((most or least) != 1)}" if unit else words
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

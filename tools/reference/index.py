@@ -1,0 +1,21 @@
+"""The page that leads to the others."""
+
+from collections.abc import Sequence
+
+from moorage.kube.manager import Part
+from tools.reference.markdown import code, document, link, table
+
+_INTRODUCTION = (
+    "[Commands](cli.md) has every command and option. "
+    "The pages below have every field of every kind, as `kubectl explain` has in a cluster."
+)
+
+
+def page(parts: Sequence[Part]) -> str:
+    rows = []
+    for part in parts:
+        for group in dict.fromkeys(kind.api.group for kind in part.kinds):
+            names = sorted(kind.api.kind for kind in part.kinds if kind.api.group == group)
+            kinds = ", ".join(link(name, name, f"{part.name}.md") for name in names)
+            rows.append((f"[{part.name}]({part.name}.md)", code(group), kinds))
+    return document("Reference", [_INTRODUCTION, table(("Part", "Group", "Kinds"), rows)])
