@@ -52,7 +52,10 @@ async def take_over(
 async def hand_back(client: Client, first: Plan, parts: Sequence[Part], *, patience: float = 300) -> None:
     refuse(first, ())
     await cluster.uninstall(client, parts, patience=patience)
-    again = partial(plan_hand_back, client, parts)
+
+    async def again() -> Plan:
+        return way_back.hand_back(await survey.before_hand_back(client, parts))
+
     await _persist(client, await again(), again)
 
 
