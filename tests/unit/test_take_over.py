@@ -38,7 +38,9 @@ def test_a_helm_record_that_cannot_be_read_is_reported_and_left_alone():
     record = thing("v1", "Secret", "v1", "ops", {"labels": {"name": "up"}}, data={"release": "bm9uc2Vuc2U="})
 
     assert helm.unreachable([crd], [record]) == [Key("ops", "up")]
-    assert [each.path for each in helm.keep([crd], [record])] == ["/apis/a/v1/customresourcedefinitions/things.example.org"]
+    assert [each.path for each in helm.keep([crd], [record])] == [
+        "/apis/a/v1/customresourcedefinitions/things.example.org"
+    ]
 
 
 @pytest.mark.parametrize("root", ["view", "config"])

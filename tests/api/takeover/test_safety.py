@@ -141,15 +141,9 @@ async def test_the_newer_dialect_of_fluidos_is_refused(server, site):
     assert "Allocation default/new (Object missing required field" in said
 
 
-async def test_live_rabbit_storage_is_refused(server, site):
-    await site.define(others.storage_crds())
+async def test_live_storage_work_in_hand_and_what_we_could_not_manage_are_refused(server, site):
+    await site.define([*slinky.crds(), *others.fluidos_crds(), *others.storage_crds()])
     await site.make(others.allocated_block())
-
-    assert "live storage (NnfNodeBlockStorage default/default-job-0" in await refusal(server, take_over, "storage")
-
-
-async def test_what_upstream_has_in_hand_and_what_we_could_not_manage_are_refused(server, site):
-    await site.define([*slinky.crds(), *others.fluidos_crds()])
     spec = {"controllerRef": {"name": "slurm"}, "slurmd": slinky.IMAGE, "extraConf": "Weight"}
     held = {"finalizers": [f"nodeset.{slinky.GROUP}/reservation"]}
     await site.client.request(
@@ -158,8 +152,9 @@ async def test_what_upstream_has_in_hand_and_what_we_could_not_manage_are_refuse
     running_now = {"solverPhase": {"phase": "Running"}}
     await site.make(thing(others.NODECORE, "Solver", "s", "default", spec={"intentID": "a"}, status=running_now))
 
-    said = await refusal(server, take_over, "slurm,federation")
+    said = await refusal(server, take_over, "slurm,storage,federation")
 
+    assert "live storage (NnfNodeBlockStorage default/default-job-0" in said
     assert "Slinky has yet to finish deleting NodeSet default/w" in said
     assert "NodeSet default/w must be put right first: spec.extraConf" in said
     assert "a purchase is under way (Solver default/s)" in said
@@ -192,6 +187,7 @@ async def test_only_a_program_with_rights_on_the_kinds_counts_as_upstream(site):
     ]
 
 
+@pytest.mark.campaign
 async def test_a_take_over_and_a_hand_back_that_are_cut_off_after_each_write_end_where_they_began(server, site):
     (crd,) = others.flux_crds()
     hook = {"clientConfig": {"service": {"namespace": "gone", "name": "gone"}}, "conversionReviewVersions": ["v1"]}
@@ -266,6 +262,7 @@ async def test_a_hand_back_refuses_to_lose_a_field_and_a_purge_lifts_the_guard(s
     await eventually(lambda: _is_gone(site, crd))
 
 
+@pytest.mark.campaign
 async def test_a_hand_back_stores_resources_in_the_version_that_upstream_knows(site):
     (crd,) = await site.define([minimal_crd(f"{others.DWS}/v1alpha7", "Computes", status=False)])
     computes = await site.make(thing(f"{others.DWS}/v1alpha7", "Computes", "job", "default", data=[{"name": "a"}]))

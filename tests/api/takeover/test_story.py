@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from moorage import parts
+from moorage.install import manifests
 from moorage.kube.errors import Refused
 from moorage.slurm.part import SLURM
 from tests.support import installation
@@ -24,17 +25,23 @@ from tests.support.waiting import eventually
 
 _CONTROLLERS = "garbagecollector,namespace,serviceaccount,deployment,replicaset,statefulset,daemonset,job"
 _WORK = ("hpc", "newer", "flux")
+_NODE2 = thing("v1", "Node", "node2")
+_BINDING = thing("v1", "Binding", "slurm-controller-0", target={"name": "node1"})
 
 
 async def _as_upstream_has_it(server, past):
     async with server.connect() as client:
         site = Site(client)
-        await add_node(client, "node1")
+        # The server lets pods name a new kind as their owner only up to 30 s after it is defined.
+        await site.define(manifests.crds(parts.select("capacity")))
+        for name in ("node1", "node2"):
+            await add_node(client, name)
+        await site.patch(_NODE2, {"spec": {"unschedulable": True}})
         makers = (slinky.crds, others.flux_crds, others.storage_crds, others.cortex_crds, others.fluidos_crds)
         past.crds = await site.define([each for make in makers for each in make()])
         past.hpc = await slinky.cluster(site, "hpc")
         await slinky.add_the_other_kinds(site, past.hpc)
-        past.newer = await slinky.cluster(site, "newer", jwt_file="jwt.key")
+        past.newer = await slinky.cluster(site, "newer", jwt_file="jwt.key", cordoned="node2")
         past.flux, past.nnf = await others.mini_cluster(site, "flux"), await others.proposed_workflow(site)
         past.on_nova = await others.placed_reservation(site, "commitment-0a1b2-0", "nova-host-7")
         past.on_node = await others.placed_reservation(site, "commitment-0a1b2-1", "node1")
@@ -51,7 +58,7 @@ async def _as_upstream_has_it(server, past):
 
         async def started():
             found = await _pods(site)
-            return len(found) == 12 and len(await _operator_pods(site, past)) == 11 and found
+            return len(found) == 12 and len(await _operator_pods(site, past)) == 12 and found
 
         past.pods = await eventually(started, timeout=60)
         for each in (past.hpc, past.newer):  # nothing here provides volumes
@@ -59,9 +66,6 @@ async def _as_upstream_has_it(server, past):
             each.claim = await site.get(claim)
             await client.request("POST", f"/api/v1/namespaces/{each.ns}/pods/slurm-controller-0/binding", _BINDING)
             await site.until(each.slurmctld, lambda found: found["status"]["readyReplicas"])
-
-
-_BINDING = thing("v1", "Binding", "slurm-controller-0", target={"name": "node1"})
 
 
 async def _pods(site, namespaces=_WORK):
@@ -150,6 +154,12 @@ async def test_slurm_keeps_its_templates_its_configuration_and_its_keys(past, si
     assert "maxUnavailable" not in (await site.get(hpc.budget))["spec"]
     node_set = await site.get(hpc.node_set)
     assert (node_set["status"]["updatedReplicas"], node_set["metadata"]["finalizers"]) == (2, ["moorage.hpc/finalizer"])
+
+
+async def test_a_worker_that_slinky_cordoned_with_its_node_is_opened_with_it(past, site):
+    await site.patch(_NODE2, {"spec": {"unschedulable": False}})
+
+    await site.until(past.newer.workers[1], lambda found: "pod-cordon" not in str(found["metadata"]["annotations"]))
 
 
 async def test_a_mini_cluster_runs_on_and_can_grow_to_the_size_that_it_was_launched_with(past, site):

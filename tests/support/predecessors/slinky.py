@@ -60,8 +60,11 @@ def crds():
     return real_or([minimal_crd(API, kind) for kind in kinds], "slurm")
 
 
-async def cluster(site, ns, *, jwt_file="jwt_hs256.key"):
-    """A controller, its REST API and two workers. `jwt_file` is `jwt.key` from Slinky 1.1 on."""
+async def cluster(site, ns, *, jwt_file="jwt_hs256.key", cordoned=""):
+    """A controller, its REST API and two workers. `jwt_file` is `jwt.key` from Slinky 1.1 on.
+
+    The second worker is on the node that is `cordoned`, if there is one.
+    """
     await site.namespace(ns)
     keys = {"slurm.key": KEY, "jwt_hs256.key": KEY}
     made = SimpleNamespace(
@@ -70,7 +73,7 @@ async def cluster(site, ns, *, jwt_file="jwt_hs256.key"):
     await site.make(thing("v1", "ConfigMap", "files", ns, data={"cgroup.conf": "CgroupPlugin=disabled\n"}))
     await _controller(site, made, jwt_file)
     await _rest_api(site, made)
-    await _node_set(site, made)
+    await _node_set(site, made, cordoned)
     return made
 
 
@@ -158,7 +161,7 @@ async def _rest_api(site, made):
     made.slurmrestd = await _workload(site, made.rest_api, "Deployment", "slurm-restapi", role, 6820, pod)
 
 
-async def _node_set(site, made):
+async def _node_set(site, made, cordoned):
     ns, unprivileged = made.ns, {"securityContext": {"privileged": False}}
     spec = {
         **_MEMBER,
@@ -196,7 +199,10 @@ async def _node_set(site, made):
             "containers": [_daemon("slurmd", 6818, [_SHARED_MOUNT], args=args)],
             "volumes": [_etc(0o600, _key("slurm.key")), _SHARED],
         }
-        made.workers.append(await site.make(thing("v1", "Pod", name, ns, {"labels": labels}, spec=pod), made.node_set))
+        metadata = {"labels": labels}
+        if cordoned and index:
+            pod["nodeName"], metadata["annotations"] = cordoned, {f"nodeset.{GROUP}/pod-cordon": "true"}
+        made.workers.append(await site.make(thing("v1", "Pod", name, ns, metadata, spec=pod), made.node_set))
 
 
 async def _workload(site, owner, kind, name, role, port, pod, more=None):

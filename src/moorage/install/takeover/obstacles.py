@@ -99,12 +99,12 @@ def _dropped(value: Any, schema: Manifest, path: str) -> Iterator[str]:
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _dropped(item, schema.get("items", {}), f"{path}[{index}]")
-    elif isinstance(value, dict) and not schema.get("x-kubernetes-preserve-unknown-fields"):
+    elif isinstance(value, dict):
         for key, child in value.items():
             known, where = schema.get("properties", {}).get(key, schema.get("additionalProperties")), f"{path}.{key}"
             if isinstance(known, dict):
                 yield from _dropped(child, known, where)
-            elif child not in (None, {}, []):
+            elif child not in (None, {}, []) and not schema.get("x-kubernetes-preserve-unknown-fields"):
                 yield where.removeprefix(".")
 
 
