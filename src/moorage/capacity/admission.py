@@ -7,6 +7,7 @@ from moorage.capacity.plan import gangs
 from moorage.kube.admission import Review, Validator
 from moorage.kube.builtin import Pod
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import gathered
 from moorage.kube.model import Manifest
 
 
@@ -14,11 +15,12 @@ def gate(label: str, check: Callable[[Pod, Review], Awaitable[None]]) -> Validat
     """The webhook for new pods with this label. `check` may refuse one."""
 
     async def admit(pod: Pod, review: Review) -> None:
-        if pod.spec.node_name:
-            raise InvalidSpec("spec.nodeName", f"cannot be used with the label {label}: use a node selector")
-        if not pods.demand(pod):
-            raise InvalidSpec("spec.containers", f"must request resources, for the label {label} to get them any room")
-        await check(pod, review)
+        with gathered() as flaws:
+            if pod.spec.node_name:
+                flaws.add("spec.nodeName", f"cannot be used with the label {label}: use a node selector")
+            if not pods.demand(pod):
+                flaws.add("spec.containers", f"must request resources, for the label {label} to get them any room")
+            await check(pod, review)
         review.amendments += gating(pod)
 
     return Validator(Pod, admit, ["CREATE"], "true", mutating=True, topic=label.partition("/")[2], labelled=label)

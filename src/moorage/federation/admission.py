@@ -12,12 +12,15 @@ from moorage.federation.plan import goods, matching, prices
 from moorage.federation.rear.client import pinned
 from moorage.kube.admission import Review, Validator
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import gathered
 
 
 async def _solver(solver: Solver, review: Review) -> None:
     spec, old = solver.spec, review.previous(Solver)
-    matching.Demand.of(spec.selector)
-    _check_bid(spec.moorage)
+    with gathered() as flaws:
+        with flaws.apart():
+            matching.Demand.of(spec.selector)
+        _check_bid(spec.moorage)
     if spec.enstablish_peering and not spec.reserve_and_buy:
         review.warnings.append("spec.enstablishPeering does nothing until spec.reserveAndBuy is set")
     if spec.selector and spec.selector.type != names.FLAVOUR_TYPE:
@@ -36,47 +39,57 @@ async def _discovery(discovery: Discovery, _: Review) -> None:
 
 async def _reservation(reservation: Reservation, review: Review) -> None:
     spec, old = reservation.spec, review.previous(Reservation)
-    goods.read(spec.partition.stated if spec.partition else {}, "spec.partition")
-    _check_bid(spec.moorage)
+    with gathered() as flaws:
+        with flaws.apart():
+            goods.read(spec.partition.stated if spec.partition else {}, "spec.partition")
+        _check_bid(spec.moorage)
     if old and old.status.transaction_id and replace(old.spec, reserve=spec.reserve, purchase=spec.purchase) != spec:
         raise InvalidSpec("spec", "only reserve and purchase can be changed while the seller holds the room")
 
 
 async def _flavour(flavour: Flavour, _: Review) -> None:
-    goods.read(flavour.spec.characteristics.stated, "spec.characteristics")
-    prices.hourly(flavour.spec.price, "spec.price")
-    if sizes := flavour.spec.policy.partitionable:
-        for stated in (sizes.minimums, sizes.steps):
-            goods.read(stated, "spec.policy.partitionable")
+    with gathered() as flaws:
+        with flaws.apart():
+            goods.read(flavour.spec.characteristics.stated, "spec.characteristics")
+        with flaws.apart():
+            prices.hourly(flavour.spec.price, "spec.price")
+        if sizes := flavour.spec.policy.partitionable:
+            for stated in (sizes.minimums, sizes.steps):
+                with flaws.apart():
+                    goods.read(stated, "spec.policy.partitionable")
 
 
 async def _contract(contract: Contract, _: Review) -> None:
-    goods.of_contract(contract)
-    if contract.spec.seller_credentials.token:
-        remedy = f"put it in the key {names.TOKEN_KEY} of Secret {names.liqo_token(contract.name)}"
-        raise InvalidSpec("spec.sellerCredentials.token", f"must be empty: {remedy}")
+    with gathered() as flaws:
+        with flaws.apart():
+            goods.of_contract(contract)
+        if contract.spec.seller_credentials.token:
+            remedy = f"put it in the key {names.TOKEN_KEY} of Secret {names.liqo_token(contract.name)}"
+            raise InvalidSpec("spec.sellerCredentials.token", f"must be empty: {remedy}")
 
 
 async def _peer(peer: Peer, review: Review) -> None:
     old, node_id = review.previous(Peer), peer.spec.seller.node_id if peer.spec.seller else ""
     if old and old.spec.seller and old.status.bought and old.spec.seller.node_id != node_id:
         raise InvalidSpec("spec.seller", "must stay this cluster while contracts with it are in force: release them")
-    if seller := peer.spec.seller:
-        _check_certificates(seller.certificate or "none", "spec.seller.certificate")
-        for other in review.neighbours(Peer, ""):
-            if other.name != peer.name and other.spec.seller and other.spec.seller.node_id == seller.node_id:
-                raise InvalidSpec("spec.seller.nodeID", f"is that of Peer {other.name}")
-    if buyer := peer.spec.buyer:
-        goods.read(buyer.limits.resources, "spec.buyer.limits.resources")
-        _check_certificates(buyer.ca_bundle, "spec.buyer.caBundle")
-        for network in buyer.slurm_workers:
-            try:
-                if str(ipaddress.ip_network(network)) != network.lower():
-                    raise ValueError(network)
-            except ValueError as error:
-                raise InvalidSpec(
-                    "spec.buyer.slurmWorkers", f"{network!r} is no network such as 10.8.0.0/16"
-                ) from error
+    with gathered() as flaws:
+        if seller := peer.spec.seller:
+            with flaws.apart():
+                _check_certificates(seller.certificate or "none", "spec.seller.certificate")
+            for other in review.neighbours(Peer, ""):
+                if other.name != peer.name and other.spec.seller and other.spec.seller.node_id == seller.node_id:
+                    flaws.add("spec.seller.nodeID", f"is that of Peer {other.name}")
+        if buyer := peer.spec.buyer:
+            with flaws.apart():
+                goods.read(buyer.limits.resources, "spec.buyer.limits.resources")
+            with flaws.apart():
+                _check_certificates(buyer.ca_bundle, "spec.buyer.caBundle")
+            for network in buyer.slurm_workers:
+                try:
+                    if str(ipaddress.ip_network(network)) != network.lower():
+                        raise ValueError(network)
+                except ValueError:
+                    flaws.add("spec.buyer.slurmWorkers", f"{network!r} is no network such as 10.8.0.0/16")
 
 
 def _check_bid(bid: Bid) -> None:

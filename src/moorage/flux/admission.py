@@ -7,25 +7,30 @@ from moorage.flux.extension import Elsewhere, Storage
 from moorage.flux.plan import edits, size
 from moorage.kube.admission import Review
 from moorage.kube.builtin import Job, Pod, Secret
-from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import gathered
 
 
 async def check(storage: Storage, elsewhere: Elsewhere, new: MiniCluster, review: Review) -> None:
     old, spec = review.previous(MiniCluster), new.spec
     if old and old.status.maximum_size:
         return await _check_edit(old, new, review)
-    validation.check(new)
-    if spec.moorage.directives:
-        await storage.check(new, review)
-    await elsewhere.check(new, review)
-    review.warnings += remarks.on(spec)
-    if name := spec.moorage.curve_cert_secret:
-        await review.require_access("get", Secret, name, "spec.moorage.curveCertSecret")
+    with gathered() as flaws:
+        with flaws.apart():
+            validation.check(new)
+        if spec.moorage.directives:
+            with flaws.apart():
+                await storage.check(new, review)
+        with flaws.apart():
+            await elsewhere.check(new, review)
+        review.warnings += remarks.on(spec)
+        if name := spec.moorage.curve_cert_secret:
+            await review.require_access("get", Secret, name, "spec.moorage.curveCertSecret")
     # Kubernetes knows the rules of all that is passed through: labels, tolerations, resources, and so on.
-    if objection := await review.objection_to(Job, pods.job(new)):
-        raise InvalidSpec("spec", f"makes a Job that Kubernetes refuses: {objection.cause}")
-    if spec.services and (objection := await review.objection_to(Pod, pods.services_pod(new))):
-        raise InvalidSpec("spec.services", f"make a pod that Kubernetes refuses: {objection.cause}")
+    with gathered() as flaws:
+        if objection := await review.objection_to(Job, pods.job(new)):
+            flaws.add("spec", f"makes a Job that Kubernetes refuses: {objection.cause}")
+        if spec.services and (objection := await review.objection_to(Pod, pods.services_pod(new))):
+            flaws.add("spec.services", f"make a pod that Kubernetes refuses: {objection.cause}")
     return None
 
 

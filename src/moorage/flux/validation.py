@@ -13,6 +13,7 @@ from moorage.flux.api.flux import MAX_RANKS
 from moorage.flux.build import broker, volumes
 from moorage.kube import units
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import Flaws, gathered
 
 MAX_BYTES = 128 * 1024  # the Job carries the spec in an annotation, and Kubernetes allows 256 KiB of those
 
@@ -25,15 +26,18 @@ _HOSTS = r"[\w.-]*(\[\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*\][\w.-]*)?"
 
 def check(cluster: MiniCluster) -> None:
     spec = cluster.spec
-    _require(cluster.name, "metadata.name", *_LABEL)
-    if len(cluster.name) > names.MAX_LENGTH:
-        raise InvalidSpec("metadata.name", f"must have at most {names.MAX_LENGTH} characters")
     _check_text(spec)
-    _check_sizes(spec)
-    _check_containers(cluster)
-    _check_runner(spec)
-    _check_flux(spec)
-    _check_bursting(cluster)
+    with gathered() as flaws:
+        _require(flaws, cluster.name, "metadata.name", *_LABEL)
+        if len(cluster.name) > names.MAX_LENGTH:
+            flaws.add("metadata.name", f"must have at most {names.MAX_LENGTH} characters")
+        _check_sizes(flaws, spec)
+        _check_flux(flaws, spec)
+        _check_bursting(flaws, cluster)
+        _check_containers(flaws, cluster)
+        _check_runner(flaws, spec)
+    if spec.flux.bursting.lead_broker or spec.flux.bursting.hostlist or spec.flux.bursting.clusters:
+        _check_ranks(cluster)
 
 
 def listed(spec: MiniClusterSpec) -> Iterator[tuple[str, Container]]:
@@ -42,9 +46,9 @@ def listed(spec: MiniClusterSpec) -> Iterator[tuple[str, Container]]:
         yield from ((f"spec.{name}[{index}]", container) for index, container in enumerate(containers))
 
 
-def _require(value: str, field: str, pattern: str, wanted: str) -> None:
+def _require(flaws: Flaws, value: str, field: str, pattern: str, wanted: str) -> None:
     if not re.fullmatch(pattern, value, re.ASCII):
-        raise InvalidSpec(field, f"must be {wanted}, and {value[:80]!r} is not")
+        flaws.add(field, f"must be {wanted}, and {value[:80]!r} is not")
 
 
 def _check_text(spec: MiniClusterSpec) -> None:
@@ -55,80 +59,83 @@ def _check_text(spec: MiniClusterSpec) -> None:
         raise InvalidSpec("spec", "holds a NUL character, which no script or variable can")
 
 
-def _check_sizes(spec: MiniClusterSpec) -> None:
+def _check_sizes(flaws: Flaws, spec: MiniClusterSpec) -> None:
     if spec.size < 1:
-        raise InvalidSpec("spec.size", "must be at least 1")
+        flaws.add("spec.size", "must be at least 1")
     if 0 < spec.max_size < spec.size:
-        raise InvalidSpec("spec.maxSize", f"is {spec.max_size}, which is less than the size of {spec.size}")
+        flaws.add("spec.maxSize", f"is {spec.max_size}, which is less than the size of {spec.size}")
     if spec.min_size > spec.size:
-        raise InvalidSpec("spec.minSize", f"is {spec.min_size}, which is more than the size of {spec.size}")
+        flaws.add("spec.minSize", f"is {spec.min_size}, which is more than the size of {spec.size}")
 
 
-def _check_containers(cluster: MiniCluster) -> None:
+def _check_containers(flaws: Flaws, cluster: MiniCluster) -> None:
     spec = cluster.spec
     if len(spec.containers) > 1 and sum(container.run_flux for container in spec.containers) != 1:
-        raise InvalidSpec("spec.containers", "exactly one must have runFlux: true")
+        flaws.add("spec.containers", "exactly one must have runFlux: true")
     if names.view(spec) == cluster.name or re.match(r"(wait|start)-\d+$|moorage-", names.view(spec)):
-        raise InvalidSpec("spec.flux.container.name", f"{names.view(spec)} is in use; choose another name")
+        flaws.add("spec.flux.container.name", f"{names.view(spec)} is in use; choose another name")
     taken = {"containers": {cluster.name, names.view(spec)}, "services": set[str]()}
     for field, container in listed(spec):
         in_pod = taken["services" if field.startswith("spec.services") else "containers"]
         if container is not spec.runner:
             if not container.name:
-                raise InvalidSpec(f"{field}.name", "sidecars and services need a name")
-            _require(container.name, f"{field}.name", *(_SERVICE if container.ports else _LABEL))
-            if container.name in in_pod:
-                raise InvalidSpec(f"{field}.name", f"another container of the pod is named {container.name}")
+                flaws.add(f"{field}.name", "sidecars and services need a name")
+            elif container.name in in_pod:
+                flaws.add(f"{field}.name", f"another container of the pod is named {container.name}")
+            else:
+                _require(flaws, container.name, f"{field}.name", *(_SERVICE if container.ports else _LABEL))
             in_pod.add(container.name)
-        _check_resources(container.resources, f"{field}.resources")
+        _check_resources(flaws, container.resources, f"{field}.resources")
     for index, service in enumerate(spec.services):
         if service.commands.pre or service.commands.broker_pre or service.commands.worker_pre:
-            raise InvalidSpec(f"spec.services[{index}].commands", "a service has no pre, brokerPre or workerPre")
+            flaws.add(f"spec.services[{index}].commands", "a service has no pre, brokerPre or workerPre")
     ours = {names.view(spec), names.entrypoint(cluster), volumes.HOME, volumes.TMP, volumes.MUNGE}
-    _check_volumes(spec.containers, "spec.containers", ours, {names.view_base(spec), names.SCRIPTS})
-    _check_volumes(spec.services, "spec.services", set(), set())
+    _check_volumes(flaws, spec.containers, "spec.containers", ours, {names.view_base(spec), names.SCRIPTS})
+    _check_volumes(flaws, spec.services, "spec.services", set(), set())
 
 
-def _check_resources(resources: Resources, field: str) -> None:
-    _check_amounts(resources.requests, f"{field}.requests")
-    _check_amounts(resources.limits, f"{field}.limits")
+def _check_resources(flaws: Flaws, resources: Resources, field: str) -> None:
+    _check_amounts(flaws, resources.requests, f"{field}.requests")
+    _check_amounts(flaws, resources.limits, f"{field}.limits")
 
 
-def _check_amounts(amounts: Mapping[str, int | str], field: str) -> None:
+def _check_amounts(flaws: Flaws, amounts: Mapping[str, int | str], field: str) -> None:
     for name, amount in amounts.items():
         try:
             if units.quantity(amount) < 0:
                 raise ValueError("must not be negative")
         except ValueError as error:
-            raise InvalidSpec(f"{field}.{name}", str(error)) from error
+            flaws.add(f"{field}.{name}", str(error))
 
 
-def _check_volumes(containers: list[Container], field: str, our_names: set[str], our_paths: set[str]) -> None:
+def _check_volumes(
+    flaws: Flaws, containers: list[Container], field: str, our_names: set[str], our_paths: set[str]
+) -> None:
     sources = volumes.sources(containers)
     for index, container in enumerate(containers):
         paths = set(our_paths)
         for name, volume in container.volumes.items():
             here, path = f"{field}[{index}].volumes.{name}", volumes.path_of(volume).rstrip("/")
-            _require(name, here, *_LABEL)
+            _require(flaws, name, here, *_LABEL)
             if name in our_names:
-                raise InvalidSpec(here, "Moorage has a volume of this name; choose another")
+                flaws.add(here, "Moorage has a volume of this name; choose another")
             if volumes.source(volume) not in (None, sources[name]):
-                raise InvalidSpec(here, "an earlier container gives this volume another source; rename one")
+                flaws.add(here, "an earlier container gives this volume another source; rename one")
             if not volume.path and "emptyDir" not in (sources[name] or ["emptyDir"]):
-                raise InvalidSpec(f"{here}.path", "say where to mount the volume")
-            if path in paths:
-                raise InvalidSpec(f"{here}.path", f"another volume is mounted at {path}")
+                flaws.add(f"{here}.path", "say where to mount the volume")
+            elif path in paths:
+                flaws.add(f"{here}.path", f"another volume is mounted at {path}")
             paths.add(path)
             if volume.empty_dir_size_limit:
-                _check_amounts({"emptyDirSizeLimit": volume.empty_dir_size_limit}, here)
+                _check_amounts(flaws, {"emptyDirSizeLimit": volume.empty_dir_size_limit}, here)
 
 
-def _check_runner(spec: MiniClusterSpec) -> None:
+def _check_runner(flaws: Flaws, spec: MiniClusterSpec) -> None:
     runner, field = spec.runner, f"spec.containers[{spec.runner_index}]"
     if runner.launcher and runner.batch:
-        raise InvalidSpec(f"{field}.launcher", "cannot be combined with batch")
+        flaws.add(f"{field}.launcher", "cannot be combined with batch")
     if runner.command and runner.commands.script:
-        raise InvalidSpec(f"{field}.commands.script", "takes the place of command; give one of them")
+        flaws.add(f"{field}.commands.script", "takes the place of command; give one of them")
     for where, text in (
         (f"{field}.command", runner.command if spec.mode in (Mode.SUBMIT, Mode.LAUNCHER) else ""),
         (f"{field}.commands.prefix", runner.commands.prefix),
@@ -138,66 +145,76 @@ def _check_runner(spec: MiniClusterSpec) -> None:
         try:
             shell.words(text)
         except ValueError as error:
-            raise InvalidSpec(where, str(error)) from error
+            flaws.add(where, str(error))
     if spec.flux.complete_workers and spec.retries and spec.quorum > 1:
         problem = "would leave no workers for the next attempt; drop it, or backoffLimit and pod.restartPolicy"
-        raise InvalidSpec("spec.flux.completeWorkers", problem)
+        flaws.add("spec.flux.completeWorkers", problem)
     if spec.moorage.follow_resources:
         cores, gpus = broker.granted(spec)
         if not (0 < cores <= 4096 and gpus <= 4096):
             problem = f"needs {field}.resources to give cpu, and at most 4096 cores and GPUs"
-            raise InvalidSpec("spec.moorage.followResources", problem)
+            flaws.add("spec.moorage.followResources", problem)
     if spec.archive.path:
-        _require(spec.archive.path, "spec.archive.path", r"/(.*[^/])", "the absolute path of a file")
+        _require(flaws, spec.archive.path, "spec.archive.path", r"/(.*[^/])", "the absolute path of a file")
 
 
-def _check_flux(spec: MiniClusterSpec) -> None:
+def _check_flux(flaws: Flaws, spec: MiniClusterSpec) -> None:
     flux = spec.flux
-    _require(names.view(spec), "spec.flux.container.name", *_LABEL)
+    _require(flaws, names.view(spec), "spec.flux.container.name", *_LABEL)
     # The socket lies below it, and the kernel allows its path 107 characters.
     short_path = r"(?=.{2,80}$)(/[\w.-]+)+", "an absolute path of up to 80 letters, digits, dots and dashes"
-    _require(names.view_base(spec), "spec.flux.container.mountPath", *short_path)
+    _require(flaws, names.view_base(spec), "spec.flux.container.mountPath", *short_path)
     if f"{names.view_base(spec)}/".startswith((f"{names.SCRIPTS}/", "/opt/software/", "/opt/view/", "/opt/views/")):
-        raise InvalidSpec("spec.flux.container.mountPath", "would hide the view or the scripts; choose another path")
-    _check_resources(flux.container.resources, "spec.flux.container.resources")
-    _check_amounts(spec.pod.resources, "spec.pod.resources")
-    _require(names.subdomain(spec), "spec.network.headlessName", *_SERVICE)
-    _require(spec.moorage.cluster_domain, "spec.moorage.clusterDomain", *_HOST)
-    _require(spec.moorage.interface, "spec.moorage.interface", r"[\w.-]{1,15}|\*", "the name of an interface, or *")
-    _require(flux.connect_timeout, "spec.flux.connectTimeout", r"(\d+(\.\d+)?(ms|s|m|h|d)?)?", "a time such as 5s")
-    _require(flux.topology, "spec.flux.topology", r"([a-z]+(:\d+)?)?", "a topology such as kary:2 or binomial")
-    _require(flux.scheduler.queue_policy, "spec.flux.scheduler.queuePolicy", r"[a-z]*", "a policy such as fcfs or easy")
+        flaws.add("spec.flux.container.mountPath", "would hide the view or the scripts; choose another path")
+    _check_resources(flaws, flux.container.resources, "spec.flux.container.resources")
+    _check_amounts(flaws, spec.pod.resources, "spec.pod.resources")
+    _require(flaws, names.subdomain(spec), "spec.network.headlessName", *_SERVICE)
+    _require(flaws, spec.moorage.cluster_domain, "spec.moorage.clusterDomain", *_HOST)
+    _require(
+        flaws, spec.moorage.interface, "spec.moorage.interface", r"[\w.-]{1,15}|\*", "the name of an interface, or *"
+    )
+    _require(
+        flaws, flux.connect_timeout, "spec.flux.connectTimeout", r"(\d+(\.\d+)?(ms|s|m|h|d)?)?", "a time such as 5s"
+    )
+    _require(flaws, flux.topology, "spec.flux.topology", r"([a-z]+(:\d+)?)?", "a topology such as kary:2 or binomial")
+    _require(
+        flaws,
+        flux.scheduler.queue_policy,
+        "spec.flux.scheduler.queuePolicy",
+        r"[a-z]*",
+        "a policy such as fcfs or easy",
+    )
     for name in flux.environment:
-        _require(name, "spec.flux.environment", *_VARIABLE)
+        _require(flaws, name, "spec.flux.environment", *_VARIABLE)
     if flux.curve_cert and spec.moorage.curve_cert_secret:
-        raise InvalidSpec("spec.moorage.curveCertSecret", "takes the place of spec.flux.curveCert; give one of them")
+        flaws.add("spec.moorage.curveCertSecret", "takes the place of spec.flux.curveCert; give one of them")
     if flux.curve_cert and (flaw := curve.flaw(flux.curve_cert)):
-        raise InvalidSpec("spec.flux.curveCert", f"is not a curve certificate: {flaw}")
+        flaws.add("spec.flux.curveCert", f"is not a curve certificate: {flaw}")
 
 
-def _check_bursting(cluster: MiniCluster) -> None:
+def _check_bursting(flaws: Flaws, cluster: MiniCluster) -> None:
     spec, bursting, field = cluster.spec, cluster.spec.flux.bursting, "spec.flux.bursting"
     if bursting.hostlist and bursting.clusters:
-        raise InvalidSpec(f"{field}.hostlist", "takes the place of clusters; give one of them")
+        flaws.add(f"{field}.hostlist", "takes the place of clusters; give one of them")
     for index, member in enumerate(bursting.clusters):
-        _require(member.name or "burst", f"{field}.clusters[{index}].name", *_HOST)
+        _require(flaws, member.name or "burst", f"{field}.clusters[{index}].name", *_HOST)
     if root := bursting.lead_broker:
-        _require(root.address, f"{field}.leadBroker.address", *_HOST)
-        _require(root.name, f"{field}.leadBroker.name", *_HOST)
+        _require(flaws, root.address, f"{field}.leadBroker.address", *_HOST)
+        _require(flaws, root.name, f"{field}.leadBroker.name", *_HOST)
         if root.size < 1:
-            raise InvalidSpec(f"{field}.leadBroker.size", "must be at least 1, for the lead")
+            flaws.add(f"{field}.leadBroker.size", "must be at least 1, for the lead")
         if not (spec.flux.curve_cert or spec.moorage.curve_cert_secret):
             problem = "a member needs its root's certificate, here or in spec.moorage.curveCertSecret"
-            raise InvalidSpec("spec.flux.curveCert", problem)
-    if root or bursting.hostlist or bursting.clusters:
-        _check_ranks(cluster, f"{field}.hostlist" if bursting.hostlist else f"{field}.clusters")
+            flaws.add("spec.flux.curveCert", problem)
 
 
-def _check_ranks(cluster: MiniCluster, field: str) -> None:
+def _check_ranks(cluster: MiniCluster) -> None:
+    field = f"spec.flux.bursting.{'hostlist' if cluster.spec.flux.bursting.hostlist else 'clusters'}"
     spec, too_many = cluster.spec, InvalidSpec(field, f"an instance may have at most {MAX_RANKS} ranks")
     if sum(member.size or spec.size for member in spec.flux.bursting.clusters) > MAX_RANKS:
         raise too_many
-    _require(broker.hosts(cluster), field, rf"{_HOSTS}(,{_HOSTS})*", "a host list such as a-[0-3],b-[0-1]")
+    with gathered() as flaws:
+        _require(flaws, broker.hosts(cluster), field, rf"{_HOSTS}(,{_HOSTS})*", "a host list such as a-[0-3],b-[0-1]")
     try:
         hosts = hostlist.expand(broker.hosts(cluster))
     except ValueError as error:

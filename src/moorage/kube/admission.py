@@ -2,6 +2,7 @@
 
 import base64
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,7 @@ import msgspec
 from aiohttp import web
 
 from moorage.errors import MoorageError
-from moorage.kube import metrics
+from moorage.kube import flaws, metrics
 from moorage.kube.builtin import Namespace
 from moorage.kube.cache import Cache
 from moorage.kube.client import Client
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 ACCESS_REVIEW = Api.of("authorization.k8s.io/v1", "SubjectAccessReview")
 _MAX_BODY = 8 * 2**20  # a review holds the object twice, and the API server takes objects of up to 3 MiB
+_MOST_FLAWS = 20
 NEW_SPEC = (
     "oldObject == null || has(object.spec) != has(oldObject.spec)"
     " || (has(object.spec) && object.spec != oldObject.spec)"
@@ -49,30 +51,65 @@ class _Envelope(Model, frozen=True):
     request: _Request
 
 
-class Review:
-    """One attempt to create a resource or change its spec."""
+class Review(ABC):
+    """One attempt to create a resource or change its spec. It is all that a validator may ask of the cluster."""
 
-    def __init__(self, request: _Request, client: Client, cache: Cache) -> None:
-        self.user = request.user_info.username
-        self.dry_run = request.dry_run
-        self.manifest = request.object
+    def __init__(self, manifest: Manifest, user: str, *, dry_run: bool = False) -> None:
+        self.user = user
+        self.dry_run = dry_run
+        self.manifest = manifest
         """All of the object, with the fields that its model does not read."""
         self.warnings: list[str] = []
         self.amendments: list[Manifest] = []
         """A JSON patch of the resource. Only a mutating validator may add to it."""
+
+    @abstractmethod
+    def previous(self, kind: type[R]) -> R | None:
+        """The stored resource that is being changed. None if it is unreadable, so that it can be repaired."""
+
+    @abstractmethod
+    def neighbours(self, kind: type[R], namespace: str | None = None) -> list[R]:
+        """The objects of a cached kind in the same namespace, or in another."""
+
+    @abstractmethod
+    async def namespace(self) -> Namespace | None: ...
+
+    @abstractmethod
+    async def load(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None: ...
+
+    @abstractmethod
+    def warn_of_absence(self, warning: str) -> None:
+        """For something that `load` has not found."""
+
+    @abstractmethod
+    async def objection_to(self, kind: type[Resource], manifest: Manifest, namespace: str = "") -> Refused | None:
+        """What the API server would find wrong with this object. Quota and policy are left for the real one."""
+
+    @abstractmethod
+    async def may(self, verb: str, kind: type[Resource], name: str = "", *, namespace: str = "") -> bool: ...
+
+    async def require_access(self, verb: str, kind: type[Resource], name: str, field: str) -> None:
+        """Refuse unless the author could do directly what the operator would do for them."""
+        if not await self.may(verb, kind, name):
+            raise InvalidSpec(
+                field, f"{self.user} may not {verb} {kind.api.kind} {name}, so the operator will not use it for them"
+            )
+
+
+class _InCluster(Review):
+    def __init__(self, request: _Request, client: Client, cache: Cache) -> None:
+        super().__init__(request.object, request.user_info.username, dry_run=request.dry_run)
         self._request = request
         self._client = client
         self._cache = cache
 
     def previous(self, kind: type[R]) -> R | None:
-        """The stored resource that is being changed. None if it is unreadable, so that it can be repaired."""
         try:
             return kind.from_manifest(self._request.old_object) if self._request.old_object else None
         except msgspec.ValidationError:
             return None
 
     def neighbours(self, kind: type[R], namespace: str | None = None) -> list[R]:
-        """The objects of a cached kind in the same namespace, or in another."""
         return self._cache.store(kind).find(by_namespace, self._request.namespace if namespace is None else namespace)
 
     async def namespace(self) -> Namespace | None:
@@ -81,18 +118,13 @@ class Review:
     async def load(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None:
         return await self._client.get(kind, Key(self._request.namespace if namespace is None else namespace, name))
 
+    def warn_of_absence(self, warning: str) -> None:
+        self.warnings.append(warning)
+
     async def objection_to(self, kind: type[Resource], manifest: Manifest, namespace: str = "") -> Refused | None:
-        """What the API server would find wrong with this object. Quota and policy are left for the real one."""
         metadata = {**manifest["metadata"], "namespace": namespace or self._request.namespace}
         error = await self._client.objection_to(kind, {**manifest, "metadata": metadata})
         return None if error and error.code == 403 else error
-
-    async def require_access(self, verb: str, kind: type[Resource], name: str, field: str) -> None:
-        """Refuse unless the author could do directly what the operator would do for them."""
-        if not await self.may(verb, kind, name):
-            raise InvalidSpec(
-                field, f"{self.user} may not {verb} {kind.api.kind} {name}, so the operator will not use it for them"
-            )
 
     async def may(self, verb: str, kind: type[Resource], name: str = "", *, namespace: str = "") -> bool:
         user, namespace = self._request.user_info, namespace or self._request.namespace
@@ -110,7 +142,7 @@ class Review:
 
 @dataclass(frozen=True)
 class Validator(Generic[R]):
-    """`check` raises `InvalidSpec` to refuse a resource."""
+    """`check` raises `InvalidSpec` to refuse a resource, and uses `flaws.gathered` to give every reason."""
 
     kind: type[R]
     check: Callable[[R, Review], Awaitable[None]]
@@ -157,7 +189,7 @@ async def _answer(validator: Validator[Any], client: Client, cache: Cache, http:
         request = msgspec.json.decode(await http.read(), type=_Envelope).request
     except msgspec.DecodeError as error:
         raise web.HTTPBadRequest(text=f"not an AdmissionReview: {error}") from error
-    review = Review(request, client, cache)
+    review = _InCluster(request, client, cache)
     response: Manifest = {"uid": request.uid, "allowed": False, "warnings": review.warnings}
     try:
         await validator.check(validator.kind.from_manifest(request.object), review)
@@ -167,7 +199,10 @@ async def _answer(validator: Validator[Any], client: Client, cache: Cache, http:
                 "patchType": "JSONPatch",
                 "patch": base64.b64encode(msgspec.json.encode(review.amendments)).decode(),
             }
-    except (InvalidSpec, msgspec.ValidationError) as error:
+    except InvalidSpec as error:
+        message = "\n".join(map(str, flaws.each_of(error)[:_MOST_FLAWS]))
+        response["status"] = {"code": validator.refusal_code, "message": message}
+    except msgspec.ValidationError as error:
         response["status"] = {"code": validator.refusal_code, "message": str(error)}
     except MoorageError as error:
         response["status"] = {"code": 503, "message": f"cannot check this now, please try again: {error}"}

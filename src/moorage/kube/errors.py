@@ -63,3 +63,5 @@ class InvalidSpec(Waiting):
 
     def __init__(self, field: str, problem: str) -> None:
         super().__init__("InvalidSpec", f"{field}: {problem}")
+        self.field = field
+        self.problem = problem

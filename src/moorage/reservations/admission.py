@@ -6,6 +6,7 @@ from moorage.capacity import admission, names, pods
 from moorage.kube.admission import Review, Validator
 from moorage.kube.builtin import Pod
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import gathered
 from moorage.reservations import extra_specs, plan, validation
 from moorage.reservations.api import Reservation
 
@@ -14,7 +15,7 @@ async def check_claim(name: str, field: str, review: Review) -> Reservation | No
     """A reservation that does not exist may be the next thing in the file, so that only warns."""
     reservation, namespace = await review.load(Reservation, name, namespace=""), await review.namespace()
     if reservation is None:
-        review.warnings.append(f"{field}: pods will wait for reservation {name}, which does not exist")
+        review.warn_of_absence(f"{field}: pods will wait for reservation {name}, which does not exist")
     elif namespace and not reservation.access.admits(namespace):
         raise InvalidSpec(field, reservation.access.refusal(namespace.name))
     return reservation
@@ -39,9 +40,11 @@ async def _by_flavor(pod: Pod, review: Review) -> None:
 
 async def _reservation(new: Reservation, review: Review) -> None:
     spec = new.spec
-    validation.check(spec)
-    if spec.moorage.node_selector or spec.moorage.tolerations:
-        await _check_placement(new, review)
+    with gathered() as flaws:
+        with flaws.apart():
+            validation.check(spec)
+        if spec.moorage.node_selector or spec.moorage.tolerations:
+            await _check_placement(new, review)
     if new.has_ended(datetime.now(UTC)):
         review.warnings.append("spec.moorage.endTime has passed, so nothing will be held")
     if spec.requests and not (spec.project or spec.moorage.namespaces):

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 from moorage.kube.admission import Review, Validator
 from moorage.kube.builtin import ConfigMap, Deployment, PersistentVolumeClaim, Secret, Service
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import Flaws, gathered
 from moorage.kube.model import C, Manifest, ObjectMeta
 from moorage.slurm import validation, versions
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi, Token
@@ -30,26 +31,30 @@ _ANY_SITE = Site(
 _CONTAINER_FIELDS = ("slurmctld", "reconfigure", "logfile", "slurmd", "slurmdbd", "slurmrestd", "login", "initconf")
 
 
-async def _controller(new: Controller, review: Review) -> None:
+async def _controller(new: Controller, review: Review, flaws: Flaws) -> None:
     spec = new.spec
-    validation.controller(new)
-    if (
-        key := spec.jwt_key_ref or spec.jwt_hs256_key_ref
-    ):  # the operator signs with it, for a slurmrestd of their choice
+    with flaws.apart():
+        validation.controller(new)
+    if key := spec.jwt_key_ref or spec.jwt_hs256_key_ref:
+        # The operator signs with it, for a slurmrestd of their choice.
         await review.require_access("get", Secret, key.name, spec.jwt_field)
-    if spec.moorage.shared_volumes:
+    if spec.moorage.shared_volumes and not flaws.found:
         pod = {"containers": [{"name": "any", "image": "any"}], "initContainers": []}
-        await _dry_run(review, {"spec": with_shared_volumes(new, pod, "any")}, "spec.moorage.sharedVolumes")
+        with flaws.apart():
+            await _dry_run(review, {"spec": with_shared_volumes(new, pod, "any")}, "spec.moorage.sharedVolumes")
     if spec.external:
         return
+    with flaws.apart():
+        await _service(review, spec.service, controller.services(new)[0])
+    with flaws.apart():
+        await _config_files(new, review)
     version = (
         versions.required(spec.slurmctld, spec.moorage, "spec.slurmctld") if spec.slurmctld.get("image") else OLDEST
     )
-    conf.slurm_conf(new, conf.Inputs(version))
+    with flaws.apart():
+        conf.slurm_conf(new, conf.Inputs(version))
     state = {"volumes": [{"name": "statesave", "emptyDir": {}}]}  # stands for the claim that a StatefulSet adds
     await _pod(review, spec.template, lambda: _with(controller.pod_template(new, version, Files({})), state))
-    await _service(review, spec.service, controller.services(new)[0])
-    await _config_files(new, review)
 
 
 async def _config_files(new: Controller, review: Review) -> None:
@@ -60,36 +65,39 @@ async def _config_files(new: Controller, review: Review) -> None:
             if config_map := await review.load(ConfigMap, name):
                 found.setdefault(field, []).append(config_map)
             else:
-                review.warnings.append(f"spec.{field}: the cluster will wait for ConfigMap {name}")
+                review.warn_of_absence(f"spec.{field}: the cluster will wait for ConfigMap {name}")
     burst_buffer.with_hooks(new, files.gather(found))
     for config_map in found.get("configFileRefs", ()):
         for name in sorted(set(files.names_in(config_map)) - files.KNOWN):
             review.warnings.append(f"spec.configFileRefs: Slurm does not read a file named {name} by itself")
 
 
-async def _accounting(new: Accounting, review: Review) -> None:
+async def _accounting(new: Accounting, review: Review, flaws: Flaws) -> None:
     spec = new.spec
     if spec.storage_config and not spec.external:
-        pods.image_of(spec.slurmdbd, "spec.slurmdbd")
-        version = versions.required(spec.slurmdbd, spec.moorage, "spec.slurmdbd")
-        conf.slurmdbd_conf(new, b"any")
         await review.require_access(
             "get", Secret, spec.storage_config.password_key_ref.name, "spec.storageConfig.passwordKeyRef"
         )
+        with flaws.apart():
+            conf.slurmdbd_conf(new, b"any")
+        with flaws.apart():
+            await _service(review, spec.service, accounting.service(new))
+        pods.image_of(spec.slurmdbd, "spec.slurmdbd")
+        version = versions.required(spec.slurmdbd, spec.moorage, "spec.slurmdbd")
         await _pod(review, spec.template, lambda: accounting.stateful_set(new, version, {})["spec"]["template"])
-        await _service(review, spec.service, accounting.service(new))
 
 
-async def _node_set(new: NodeSet, review: Review) -> None:
+async def _node_set(new: NodeSet, review: Review, flaws: Flaws) -> None:
     spec = new.spec
     siblings = [each for each in review.neighbours(NodeSet) if each.spec.controller_ref == spec.controller_ref]
-    validation.node_set(new, siblings, newcomer=True)
+    with flaws.apart():
+        validation.node_set(new, siblings, newcomer=True)
+    for index, claim in enumerate(worker.claims(new, "0")):
+        if objection := await review.objection_to(PersistentVolumeClaim, claim):
+            flaws.add(f"spec.volumeClaimTemplates[{index}]", objection.cause)
     version = versions.declared(spec.slurmd, spec.moorage, "spec.slurmd") or OLDEST
     await _pod(review, spec.template, lambda: worker.pod(new, worker.pod_template(new, _ANY_SITE, version), "any", "0"))
     await _warn_of_binding(new, review)
-    for index, claim in enumerate(worker.claims(new, "0")):
-        if objection := await review.objection_to(PersistentVolumeClaim, claim):
-            raise InvalidSpec(f"spec.volumeClaimTemplates[{index}]", objection.cause)
 
 
 async def _warn_of_binding(new: NodeSet, review: Review) -> None:
@@ -103,24 +111,34 @@ async def _warn_of_binding(new: NodeSet, review: Review) -> None:
         )
 
 
-async def _login_set(new: LoginSet, review: Review) -> None:
-    versions.declared(new.spec.login, new.spec.moorage, "spec.login")
-    await _pod(review, new.spec.template, lambda: login.deployment(new, _ANY_SITE, {})["spec"]["template"])
-    await _service(review, new.spec.service, login.service(new))
-    if given(new.spec.strategy.to_manifest()) and (
-        objection := await review.objection_to(Deployment, login.deployment(new, _ANY_SITE, {}))
+async def _login_set(new: LoginSet, review: Review, flaws: Flaws) -> None:
+    with flaws.apart():
+        versions.declared(new.spec.login, new.spec.moorage, "spec.login")
+    with flaws.apart():
+        await _pod(review, new.spec.template, lambda: login.deployment(new, _ANY_SITE, {})["spec"]["template"])
+    with flaws.apart():
+        await _service(review, new.spec.service, login.service(new))
+    if (
+        not flaws.found
+        and given(new.spec.strategy.to_manifest())
+        and (objection := await review.objection_to(Deployment, login.deployment(new, _ANY_SITE, {})))
     ):
         raise InvalidSpec("spec.strategy", objection.cause)
 
 
-async def _rest_api(new: RestApi, review: Review) -> None:
-    versions.declared(new.spec.slurmrestd, new.spec.moorage, "spec.slurmrestd")
-    await _pod(review, new.spec.template, lambda: restapi.deployment(new, _ANY_SITE.controller, "")["spec"]["template"])
+async def _rest_api(new: RestApi, review: Review, flaws: Flaws) -> None:
+    with flaws.apart():
+        versions.declared(new.spec.slurmrestd, new.spec.moorage, "spec.slurmrestd")
+    with flaws.apart():
+        await _pod(
+            review, new.spec.template, lambda: restapi.deployment(new, _ANY_SITE.controller, "")["spec"]["template"]
+        )
     await _service(review, new.spec.service, restapi.service(new))
 
 
-async def _token(new: Token, review: Review) -> None:
-    validation.token(new)
+async def _token(new: Token, review: Review, flaws: Flaws) -> None:
+    with flaws.apart():
+        validation.token(new)
     await review.require_access("get", Secret, new.spec.jwt_key.name, new.spec.jwt_field)
 
 
@@ -170,13 +188,15 @@ async def _service(review: Review, theirs: ServiceTemplate, manifest: Manifest) 
         raise InvalidSpec("spec.service", objection.cause)
 
 
-def _validator(kind: type[C], check: Callable[[C, Review], Awaitable[None]]) -> Validator[C]:
+def _validator(kind: type[C], check: Callable[[C, Review, Flaws], Awaitable[None]]) -> Validator[C]:
     async def check_all(new: C, review: Review) -> None:
-        if old := review.previous(kind):
-            validation.unchanged(old, new)
-        else:
-            validation.name(new)
-        await check(new, review)
+        with gathered() as flaws:
+            with flaws.apart():
+                if old := review.previous(kind):
+                    validation.unchanged(old, new)
+                else:
+                    validation.name(new)
+            await check(new, review, flaws)
 
     return Validator(kind, check_all)
 

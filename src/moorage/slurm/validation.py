@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import Flaws, gathered
 from moorage.kube.model import C, CustomResource
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi, Token
 from moorage.slurm.api.common import duration
@@ -62,62 +63,67 @@ def unchanged(old: C, new: C) -> None:
 
 def controller(controller: Controller) -> None:
     spec, extras = controller.spec, controller.spec.moorage
-    if len(controller.cluster_name) > 40:
-        raise InvalidSpec("spec.clusterName", f"{controller.cluster_name} is longer than Slurm's 40 characters")
-    for field in ("shared_volumes", "users", "accounts", "qos"):
-        _distinct(f"spec.moorage.{field.replace('_v', 'V')}", (each.name for each in getattr(extras, field)))
-    _distinct("spec.moorage.users", (f"uid {user.uid}" for user in extras.users))
-    if reserved := {user.name for user in extras.users} & {"root", "slurm"}:
-        raise InvalidSpec("spec.moorage.users", f"{reserved.pop()} is the system's own")
-    if (extras.accounts or extras.qos) and not spec.accounting_ref.name:
-        raise InvalidSpec("spec.accountingRef", "is needed for the accounts and QOS in spec.moorage")
-    if extras.storage:
-        _job_storage(extras.storage)
-    accounts, qos = ["root"], ["normal", *(each.name for each in extras.qos)]
-    for index, account in enumerate(extras.accounts):
-        _among(f"spec.moorage.accounts[{index}].parent", [account.parent], accounts)
-        _among(f"spec.moorage.accounts[{index}].qos", account.qos, qos)
-        accounts.append(account.name)
-    for index, user in enumerate(extras.users):
-        _among(f"spec.moorage.users[{index}].accounts", user.accounts, accounts[1:])
+    with gathered() as flaws:
+        if len(controller.cluster_name) > 40:
+            flaws.add("spec.clusterName", f"{controller.cluster_name} is longer than Slurm's 40 characters")
+        for field in ("shared_volumes", "users", "accounts", "qos"):
+            _distinct(flaws, f"spec.moorage.{field.replace('_v', 'V')}", (each.name for each in getattr(extras, field)))
+        _distinct(flaws, "spec.moorage.users", (f"uid {user.uid}" for user in extras.users))
+        for reserved in sorted({user.name for user in extras.users} & {"root", "slurm"}):
+            flaws.add("spec.moorage.users", f"{reserved} is the system's own")
+        if (extras.accounts or extras.qos) and not spec.accounting_ref.name:
+            flaws.add("spec.accountingRef", "is needed for the accounts and QOS in spec.moorage")
+        accounts, qos = ["root"], ["normal", *(each.name for each in extras.qos)]
+        for index, account in enumerate(extras.accounts):
+            _among(flaws, f"spec.moorage.accounts[{index}].parent", [account.parent], accounts)
+            _among(flaws, f"spec.moorage.accounts[{index}].qos", account.qos, qos)
+            accounts.append(account.name)
+        for index, user in enumerate(extras.users):
+            _among(flaws, f"spec.moorage.users[{index}].accounts", user.accounts, accounts[1:])
+        if extras.storage:
+            _job_storage(flaws, extras.storage)
 
 
-def _job_storage(storage: JobStorage) -> None:
+def _job_storage(flaws: Flaws, storage: JobStorage) -> None:
     if not timedelta(minutes=1) <= storage.timeout <= timedelta(days=24):
-        raise InvalidSpec("spec.moorage.storage.stagingTimeout", "must be from 1m to 576h, which is Slurm's limit")
+        flaws.add("spec.moorage.storage.stagingTimeout", "must be from 1m to 576h, which is Slurm's limit")
     if not timedelta(0) <= storage.grace <= timedelta(days=365):
-        raise InvalidSpec("spec.moorage.storage.keepAfterFailure", "must be from 0s to 8760h")
+        flaws.add("spec.moorage.storage.keepAfterFailure", "must be from 0s to 8760h")
 
 
 def node_set(node_set: NodeSet, siblings: Sequence[NodeSet], *, newcomer: bool = False) -> None:
     """`siblings` share its Controller. Of two that clash, a `newcomer` or else the younger yields."""
     spec, prefix = node_set.spec, node_set.hostname_prefix
-    if not re.fullmatch(r"[a-z0-9][-a-z0-9]{0,56}", prefix):
-        field = "spec.template.spec.hostname" if "hostname" in spec.template.spec else "metadata.name"
-        raise InvalidSpec(field, "host names start with it, so use up to 57 lower-case letters, digits and dashes")
-    if node_set.set_name in ("all", "default"):
-        raise InvalidSpec("spec.template.spec.hostname", f"Slurm reserves the name {node_set.set_name}; set another")
-    for other in siblings:
-        if _clash(node_set, other) and (newcomer or _age(other) < _age(node_set)):
-            raise InvalidSpec(
-                "spec.template.spec.hostname", f"NodeSet {other.name} already has the name {other.set_name}"
-            )
-    if spec.partition and (spec.partition.config or "").rstrip().endswith("\\"):
-        raise InvalidSpec("spec.partition.config", "may not end in a backslash, which would join it to the next line")
-    pods.image_of(spec.slurmd, "spec.slurmd")
-    fleet.max_unavailable(node_set, spec.replicas)
-    orders.window(node_set)
-    worker.claims(node_set, "0")
-    declared = attributes.declared(node_set, sized=True)
-    if spec.moorage.autoscaling:
-        idle_timeout(node_set)
-        if spec.per_node or spec.template.spec.get("hostNetwork"):
-            raise InvalidSpec(
-                "spec.moorage.autoscaling", "needs names that are known ahead: no DaemonSet mode, no hostNetwork"
-            )
-        if not attributes.states_size(declared):
+    with gathered() as flaws:
+        if not re.fullmatch(r"[a-z0-9][-a-z0-9]{0,56}", prefix):
+            field = "spec.template.spec.hostname" if "hostname" in spec.template.spec else "metadata.name"
+            flaws.add(field, "host names start with it, so use up to 57 lower-case letters, digits and dashes")
+        if node_set.set_name in ("all", "default"):
+            flaws.add("spec.template.spec.hostname", f"Slurm reserves the name {node_set.set_name}; set another")
+        for other in siblings:
+            if _clash(node_set, other) and (newcomer or _age(other) < _age(node_set)):
+                flaws.add("spec.template.spec.hostname", f"NodeSet {other.name} already has the name {other.set_name}")
+        if spec.partition and (spec.partition.config or "").rstrip().endswith("\\"):
+            flaws.add("spec.partition.config", "may not end in a backslash, which would join it to the next line")
+        with flaws.apart():
+            pods.image_of(spec.slurmd, "spec.slurmd")
+        with flaws.apart():
+            fleet.max_unavailable(node_set, spec.replicas)
+        with flaws.apart():
+            orders.window(node_set)
+        with flaws.apart():
+            worker.claims(node_set, "0")
+        if spec.moorage.autoscaling:
+            with flaws.apart():
+                idle_timeout(node_set)
+            if spec.per_node or spec.template.spec.get("hostNetwork"):
+                flaws.add(
+                    "spec.moorage.autoscaling", "needs names that are known ahead: no DaemonSet mode, no hostNetwork"
+                )
+        declared = attributes.declared(node_set, sized=True)
+        if spec.moorage.autoscaling and not attributes.states_size(declared):
             problem = "autoscaling needs cpu and memory here, since Slurm must know a worker's size before it exists"
-            raise InvalidSpec("spec.slurmd.resources.limits", problem)
+            flaws.add("spec.slurmd.resources.limits", problem)
 
 
 def needs_no_sidecar(node_set: NodeSet) -> None:
@@ -138,13 +144,14 @@ def idle_timeout(node_set: NodeSet) -> timedelta:
 
 def token(token: Token) -> int:
     """Returns the lifetime in seconds."""
-    if len(token.target.name) > 253 or not re.fullmatch(_DNS_NAME, token.target.name):
-        raise InvalidSpec("spec.secretRef", f"{token.target.name!r} cannot name a Secret; give a valid name here")
-    if not re.fullmatch(r"[-._a-zA-Z0-9]+", token.target.key):
-        raise InvalidSpec("spec.secretRef.key", "may have letters, digits, dashes, dots and underscores")
-    seconds = int(duration(token.spec.lifetime or "15m", "spec.lifetime").total_seconds())
-    if token.spec.refresh and seconds < _SHORTEST_REFRESH:
-        raise InvalidSpec("spec.lifetime", f"must be at least {_SHORTEST_REFRESH}s for a token that is refreshed")
+    with gathered() as flaws:
+        if len(token.target.name) > 253 or not re.fullmatch(_DNS_NAME, token.target.name):
+            flaws.add("spec.secretRef", f"{token.target.name!r} cannot name a Secret; give a valid name here")
+        if not re.fullmatch(r"[-._a-zA-Z0-9]+", token.target.key):
+            flaws.add("spec.secretRef.key", "may have letters, digits, dashes, dots and underscores")
+        seconds = int(duration(token.spec.lifetime or "15m", "spec.lifetime").total_seconds())
+        if token.spec.refresh and seconds < _SHORTEST_REFRESH:
+            flaws.add("spec.lifetime", f"must be at least {_SHORTEST_REFRESH}s for a token that is refreshed")
     return min(max(seconds, 0), 2**31 - 2)
 
 
@@ -165,12 +172,13 @@ def _age(node_set: NodeSet) -> tuple[datetime, str]:
     return node_set.metadata.creation_timestamp or datetime.max.replace(tzinfo=UTC), node_set.name
 
 
-def _distinct(field: str, values: Iterable[str]) -> None:
-    if repeated := [value for value, count in Counter(values).items() if count > 1]:
-        raise InvalidSpec(field, f"{repeated[0]} is listed twice")
+def _distinct(flaws: Flaws, field: str, values: Iterable[str]) -> None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            flaws.add(field, f"{value} is listed twice")
 
 
-def _among(field: str, values: Iterable[str], known: Sequence[str]) -> None:
+def _among(flaws: Flaws, field: str, values: Iterable[str], known: Sequence[str]) -> None:
     for value in values:
         if value not in known:
-            raise InvalidSpec(field, f"{value} is not declared before this; there are: {', '.join(known) or 'none'}")
+            flaws.add(field, f"{value} is not declared before this; there are: {', '.join(known) or 'none'}")

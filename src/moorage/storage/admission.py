@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from moorage.kube.admission import Review, Validator
 from moorage.kube.controller import FINALIZER
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.flaws import Flaws, gathered
 from moorage.kube.manager import HOME
-from moorage.storage import grammar, identity, names, sizes
+from moorage.storage import directives, grammar, identity, names, sizes
 from moorage.storage.api import (
     DWDirectiveRule,
     NnfContainerProfile,
@@ -38,35 +39,44 @@ _NEW_DATA = "oldObject == null || !has(object.data) || !has(oldObject.data) || o
 
 
 async def _workflow(new: Workflow, review: Review) -> None:
-    if new.spec.hurry and new.spec.desired_state is not State.TEARDOWN:
-        raise InvalidSpec("spec.hurry", "may be set only with the desiredState Teardown")
-    for field, moment in (
-        ("spec.moorage.expiresAt", new.spec.moorage.expires_at),
-        ("status.desiredStateChange", new.status.desired_state_change),
-    ):
-        _check_time(field, moment)
-    if (old := review.previous(Workflow)) is None:
-        return await _new_workflow(new, review)
+    old = review.previous(Workflow)
+    with gathered() as flaws:
+        if new.spec.hurry and new.spec.desired_state is not State.TEARDOWN:
+            flaws.add("spec.hurry", "may be set only with the desiredState Teardown")
+        for field, moment in (
+            ("spec.moorage.expiresAt", new.spec.moorage.expires_at),
+            ("status.desiredStateChange", new.status.desired_state_change),
+        ):
+            with flaws.apart():
+                _check_time(field, moment)
+        if old is None:
+            await _new_workflow(new, review, flaws)
+    if old is None:
+        return
     if review.user != _OPERATOR and _steering(old) != _steering(new):
         await _check_identity(new, review)
     _check_spec(old, new)
     _check_status(old.status, new.status, new.spec.desired_state)
     if old.spec.force_ready and new.spec.desired_state is not old.spec.desired_state:
         review.amendments.append({"op": "add", "path": "/spec/forceReady", "value": False})
-    return None
 
 
-async def _new_workflow(new: Workflow, review: Review) -> None:
+async def _new_workflow(new: Workflow, review: Review, flaws: Flaws) -> None:
     spec = new.spec
     if len(new.name) > LONGEST_NAME:
-        raise InvalidSpec("metadata.name", f"may have at most {LONGEST_NAME} characters")
+        flaws.add("metadata.name", f"may have at most {LONGEST_NAME} characters")
     if spec.desired_state is not State.PROPOSAL:
-        raise InvalidSpec("spec.desiredState", "must be Proposal in a new Workflow")
+        flaws.add("spec.desiredState", "must be Proposal in a new Workflow")
     if new.status.state is not None:
-        raise InvalidSpec("status.state", "must not be set in a new Workflow")
-    await _check_identity(new, review)
+        flaws.add("status.state", "must not be set in a new Workflow")
+    with flaws.apart():
+        await _check_identity(new, review)
     stored = [each for namespace in grammar.NAMESPACES for each in review.neighbours(DWDirectiveRule, namespace)]
     entries = grammar.check(spec.dw_directives, grammar.rule_sets(stored))
+    review.warnings += [
+        f"spec.dwDirectives[{index}]: the Workflow will fail: {fault}"
+        for index, fault in directives.faults(directives.parse(spec.dw_directives))
+    ]
     named = {"DW_WORKFLOW_NAME": new.name} if new.name else {}
     status = WorkflowStatus(drivers=entries, env={**named, "DW_WORKFLOW_NAMESPACE": new.namespace})
     status = replace(progress.begin(status, State.PROPOSAL, datetime.now(UTC)), drivers=entries)
@@ -145,15 +155,16 @@ async def _profile(new: Profile, review: Review) -> None:
         raise InvalidSpec("data", "a pinned profile cannot be changed")
     if old and old.data.pinned != data.pinned:
         raise InvalidSpec("data.pinned", "cannot be changed")
-    if not data.pinned and new.namespace != names.HOME:
-        raise InvalidSpec("metadata.namespace", f"profiles are kept in {names.HOME}")
-    if isinstance(data, Choosable) and data.default and data.pinned:
-        raise InvalidSpec("data.default", "a pinned profile cannot be the default")
-    if isinstance(new, NnfContainerProfile) and (flaw := containers.flaw(new.data)):
-        raise InvalidSpec("data", flaw)
-    if isinstance(data, StorageProfileData):
-        for field, problem in _storage_flaws(data):
-            raise InvalidSpec(f"data.{field}", problem)
+    with gathered() as flaws:
+        if not data.pinned and new.namespace != names.HOME:
+            flaws.add("metadata.namespace", f"profiles are kept in {names.HOME}")
+        if isinstance(data, Choosable) and data.default and data.pinned:
+            flaws.add("data.default", "a pinned profile cannot be the default")
+        if isinstance(new, NnfContainerProfile) and (flaw := containers.flaw(new.data)):
+            flaws.add("data", flaw)
+        if isinstance(data, StorageProfileData):
+            for field, problem in _storage_flaws(data):
+                flaws.add(f"data.{field}", problem)
 
 
 def _storage_flaws(data: StorageProfileData) -> Iterator[tuple[str, str]]:
@@ -178,17 +189,18 @@ def _storage_flaws(data: StorageProfileData) -> Iterator[tuple[str, str]]:
 
 async def _system(new: SystemConfiguration, _: Review) -> None:
     nodes = new.spec.storage_nodes
-    try:
-        ports.listed(new.spec.ports)
-    except ValueError as error:
-        raise InvalidSpec("spec.ports", str(error)) from error
-    for what, listed in (
-        ("storage node", [node.name for node in nodes]),
-        ("compute", [link.name for node in nodes for link in node.computes_access]),
-        ("port", [f"{link.index} of {node.name}" for node in nodes for link in node.computes_access]),
-    ):
-        if repeated := [name for name, count in Counter(listed).items() if count > 1]:
-            raise InvalidSpec("spec.storageNodes", f"has the {what} {repeated[0]} twice")
+    with gathered() as flaws:
+        try:
+            ports.listed(new.spec.ports)
+        except ValueError as error:
+            flaws.add("spec.ports", str(error))
+        for what, listed in (
+            ("storage node", [node.name for node in nodes]),
+            ("compute", [link.name for node in nodes for link in node.computes_access]),
+            ("port", [f"{link.index} of {node.name}" for node in nodes for link in node.computes_access]),
+        ):
+            for repeated in (name for name, count in Counter(listed).items() if count > 1):
+                flaws.add("spec.storageNodes", f"has the {what} {repeated} twice")
 
 
 VALIDATORS: list[Validator[Any]] = [

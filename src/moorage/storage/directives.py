@@ -1,6 +1,6 @@
 """What our own directives mean. Their spelling has been checked by the grammar before they get here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple, cast
@@ -80,8 +80,16 @@ def one(line: str, index: int = 0) -> Directive:
 
 def check_together(directives: Sequence[Directive]) -> None:
     """All that can be found wrong without looking at the cluster."""
+    for _, fault in faults(directives):
+        raise fault
+
+
+def faults(directives: Sequence[Directive]) -> Iterator[tuple[int, Fault]]:
     for directive in directives:
-        check(directive, directives)
+        try:
+            check(directive, directives)
+        except Fault as fault:
+            yield directive.index, fault
 
 
 def check(directive: Directive, directives: Sequence[Directive]) -> None:

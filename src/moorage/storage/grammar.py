@@ -1,11 +1,12 @@
 """Checks `#DW` lines against the rule sets of all drivers. The grammar is data, and nothing here knows a command."""
 
-import difflib
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from moorage.kube.errors import InvalidSpec
+from moorage import spelling
+from moorage.kube.flaws import gathered
 from moorage.kube.manager import HOME
 from moorage.storage import defaults, names
 from moorage.storage.api.workflow import CommandRule, DriverEntry, DWDirectiveRule, KeyRule, Progress, State
@@ -13,6 +14,7 @@ from moorage.storage.api.workflow import CommandRule, DriverEntry, DWDirectiveRu
 PREFIX = "#DW"
 NAMESPACES = ("dws-system", HOME)
 
+_MOST_IN_A_LINE = 10
 _TRUTH = {"", "1", "0", "t", "f", "true", "false"}
 
 
@@ -41,21 +43,32 @@ def split(line: str) -> tuple[str, list[tuple[str, str | None]]]:
 
 
 def check(lines: Sequence[str], rules: Sequence[Rule], field: str = "spec.dwDirectives") -> list[DriverEntry]:
-    """Returns the entries that the drivers are to complete. Raises `InvalidSpec` at the first line that is wrong."""
-    entries: dict[tuple[str, int, State], None] = {}
-    used: set[tuple[str, str, str]] = set()
-    for index, line in enumerate(lines):
-        try:
-            for rule in _rules_of(line, rules):
-                _check_arguments(split(line)[1], rule, used)
-                entries |= dict.fromkeys((rule.driver, index, state) for state in _states(rule.command))
-        except _Wrong as wrong:
-            shown = line if len(line) <= 120 else f"{line[:120]}..."
-            raise InvalidSpec(f"{field}[{index}]", f"{wrong}, in `{shown}`") from wrong
+    """Returns the entries that the drivers are to complete. Raises `InvalidSpec` if any line is wrong."""
+    with gathered() as flaws:
+        for index, slip in slips(lines, rules):
+            shown = lines[index] if len(lines[index]) <= 120 else f"{lines[index][:120]}..."
+            flaws.add(f"{field}[{index}]", f"{slip}, in `{shown}`")
+    entries = dict.fromkeys(
+        (rule.driver, index, state)
+        for index, line in enumerate(lines)
+        for rule in _rules_of(line, rules)
+        for state in _states(rule.command)
+    )
     return [
         DriverEntry(driver_id=driver, dwd_index=index, watch_state=state, status=Progress.PENDING)
         for driver, index, state in entries
     ]
+
+
+def slips(lines: Sequence[str], rules: Sequence[Rule]) -> Iterator[tuple[int, str]]:
+    """All that is wrong, with the index of its line."""
+    used: set[tuple[str, str, str]] = set()
+    for index, line in enumerate(lines):
+        try:
+            found = (slip for rule in _rules_of(line, rules) for slip in _slips_in(split(line)[1], rule, used))
+            yield from ((index, slip) for slip in islice(found, _MOST_IN_A_LINE))
+        except _Wrong as wrong:
+            yield index, str(wrong)
 
 
 def _states(command: CommandRule) -> Iterator[State]:
@@ -69,28 +82,34 @@ def _rules_of(line: str, rules: Sequence[Rule]) -> list[Rule]:
     if not command:
         raise _Wrong(f"a command must follow {PREFIX}: one of {', '.join(known)}")
     if command not in known:
-        raise _Wrong(f"unknown command {command[:60]}{_hint(command, known)}")
+        raise _Wrong(f"unknown command {command[:60]}{spelling.hint(command, known)}")
     return [rule for rule in rules if rule.command.command == command]
 
 
-def _check_arguments(arguments: list[tuple[str, str | None]], rule: Rule, used: set[tuple[str, str, str]]) -> None:
+def _slips_in(arguments: list[tuple[str, str | None]], rule: Rule, used: set[tuple[str, str, str]]) -> Iterator[str]:
     definitions, given = rule.command.rule_defs, dict[str, KeyRule]()
+    known, meant = [word for each in definitions for word in _choices(each.key)], set[str | None]()
     for key, value in arguments:
-        if key in given:
-            raise _Wrong(f"{key} is given twice")
         definition = next((each for each in definitions if _matches(each.key, key)), None)
-        if definition is None:
-            known = [word for each in definitions for word in _choices(each.key)]
-            raise _Wrong(f"{rule.command.command} has no key {key[:60]}{_hint(key, known)}")
-        _check_value(key, value, definition)
-        given[key] = definition
-        if definition.unique_within:
-            if (use := (rule.driver, definition.unique_within, value or "")) in used:
-                raise _Wrong(f"{key}={value} is used by an earlier directive")
-            used.add(use)
+        if key in given:
+            yield f"{key} is given twice"
+        elif definition is None:
+            meant.add(spelling.nearest(key, known))
+            yield f"{rule.command.command} has no key {key[:60]}{spelling.hint(key, known)}"
+        else:
+            given[key] = definition
+            try:
+                _check_value(key, value, definition)
+            except _Wrong as wrong:
+                yield str(wrong)
+            if definition.unique_within:
+                if (use := (rule.driver, definition.unique_within, value or "")) in used:
+                    yield f"{key}={value} is used by an earlier directive"
+                used.add(use)
     for definition in definitions:
-        if definition.is_required and not any(each is definition for each in given.values()):
-            raise _Wrong(f"{rule.command.command} needs the key {definition.key.strip('^$')}")
+        key = definition.key.strip("^$")
+        if definition.is_required and key not in meant and not any(each is definition for each in given.values()):
+            yield f"{rule.command.command} needs the key {key}"
 
 
 def _check_value(key: str, value: str | None, rule: KeyRule) -> None:
@@ -117,7 +136,7 @@ def _check_value(key: str, value: str | None, rule: KeyRule) -> None:
             for item in items:
                 if not any(_matches(pattern, item) for pattern in rule.patterns):
                     known = [choice for pattern in rule.patterns for choice in _choices(pattern)]
-                    raise _Wrong(f"{key} cannot have {item[:60]}{_hint(item, known)}")
+                    raise _Wrong(f"{key} cannot have {item[:60]}{spelling.hint(item, known)}")
         case _:
             raise _Wrong(f"the rule for {key} has the unknown type {rule.type}, which an administrator must correct")
 
@@ -135,17 +154,10 @@ def _choices(pattern: str) -> list[str]:
     return found[1].split("|") if found else []
 
 
-def _hint(word: str, known: Sequence[str]) -> str:
-    lowered: Mapping[str, str] = {each.lower(): each for each in known}
-    if near := difflib.get_close_matches(word[:60].lower(), lowered, 1, 0.7):
-        return f" (did you mean {lowered[near[0]]}?)"
-    return f" (it may be {', '.join(known)})" if known else ""
-
-
 def _repair(value: str, pattern: str) -> str:
     """Tries the usual slips, and offers the first mending that the rule would take."""
     if choices := _choices(pattern):
-        return _hint(value, choices)
+        return spelling.hint(value, choices)
     candidates = [value.strip("\"'").lower().replace("_", "-")]
     if size := re.fullmatch(r"([0-9]{1,12})(?:\.([0-9]{1,6}))?([kmgtp])i?b?", value.lower()):
         units, amount = "KMGTP", float(f"{size[1]}.{size[2] or 0}")

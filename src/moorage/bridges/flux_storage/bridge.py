@@ -11,12 +11,12 @@ from moorage.kube.admission import Review
 from moorage.kube.builtin import Namespace, Node
 from moorage.kube.context import Context
 from moorage.kube.errors import InvalidSpec, Waiting
+from moorage.kube.flaws import gathered
 from moorage.kube.model import Key, Manifest
 from moorage.storage import directives, grammar, identity, sizes, topology
 from moorage.storage.api import Computes, DWDirectiveRule, NnfAccess, NnfStorage, State, Workflow
 from moorage.storage.api.workflow import Progress
 from moorage.storage.control import family, machine
-from moorage.storage.faults import Fault
 from moorage.storage.plan import room
 
 
@@ -74,14 +74,14 @@ def _workflow_of(cluster: MiniCluster, ctx: Context) -> Workflow | None:
 
 def _check(cluster: MiniCluster, namespace: Namespace | None, rules: list[DWDirectiveRule]) -> None:
     lines = cluster.spec.moorage.directives
-    if objection := identity.objection(namespace, *pods.owner(cluster)):
-        raise InvalidSpec(FIELD, objection)
-    grammar.check(lines, grammar.rule_sets(rules), FIELD)
     parsed = directives.parse(lines)
-    try:
-        directives.check_together(parsed)
-    except Fault as fault:
-        raise InvalidSpec(FIELD, str(fault)) from fault
+    with gathered() as flaws:
+        with flaws.apart():
+            if objection := identity.objection(namespace, *pods.owner(cluster)):
+                flaws.add(FIELD, objection)
+        grammar.check(lines, grammar.rule_sets(rules), FIELD)
+        for index, fault in directives.faults(parsed):
+            flaws.add(f"{FIELD}[{index}]", str(fault))
     is_raw = any(each.command == directives.JOB and each.type == "raw" for each in parsed)
     if is_raw and not cluster.spec.runner.security_context.privileged:
         raise InvalidSpec(FIELD, "only a privileged container may open a raw device")

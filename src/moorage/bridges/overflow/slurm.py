@@ -20,7 +20,7 @@ from moorage.kube.builtin import ConfigMap, Pod
 from moorage.kube.client import STRATEGIC_PATCH
 from moorage.kube.context import Context
 from moorage.kube.controller import Grant, Reconciler
-from moorage.kube.errors import NotFound, Waiting
+from moorage.kube.errors import InvalidSpec, NotFound, Waiting
 from moorage.kube.model import Manifest, Resource
 from moorage.slurm import names
 from moorage.slurm.api import NodeSet
@@ -44,7 +44,10 @@ async def check(node_set: NodeSet, review: Review) -> None:
     assert node_set.spec.moorage.overflow
     borrowed.check(node_set)
     await sending.check_may_buy(node_set.spec.moorage.overflow, review)
-    size = tenancy.demand({"containers": [node_set.spec.slurmd]})
+    try:
+        size = tenancy.demand({"containers": [node_set.spec.slurmd]})
+    except (TypeError, AttributeError) as error:  # a container has no schema in the CRD
+        raise InvalidSpec("spec.slurmd.resources", "must have limits or requests that are quantities") from error
     goods.for_a_pod(size, (await config.or_defaults(review)).gpu_resource, _FIELD)
 
 

@@ -58,7 +58,7 @@ async def check_right(key: Key, namespace: str, review: Review) -> None:
         problem = f"namespace {namespace} may not use it: {remedy}" if allocation else "it does not exist"
         raise InvalidSpec(ANNOTATION, f"names Allocation {key}, and {problem}")
     if allocation is None:
-        review.warnings.append(f"{ANNOTATION}: it will wait for Allocation {key}, which does not exist")
+        review.warn_of_absence(f"{ANNOTATION}: it will wait for Allocation {key}, which does not exist")
 
 
 async def check_may_buy(overflow: Overflow, review: Review) -> None:
