@@ -71,7 +71,7 @@ def test_values_are_read_as_kubectl_reads_them(tmp_path):
     ("more", "problem"),
     [
         (b"spec:\n\tsize: 1", "line 6"),
-        (b"# caf\xe9", "not UTF-8, from line 5"),
+        (b"# caf\xe9", "line 5: this is not UTF-8"),
         (b"---\nkind: ConfigMap", "it holds: MiniCluster, ConfigMap"),
         (b"---\n- 1", "not a Kubernetes object"),
         (b"a: " + b"[" * 5000, "nested more than 100 deep"),

@@ -21,6 +21,7 @@ from moorage.cli import (
     reserve_commands,
     sandbox_commands,
     user_commands,
+    validate_commands,
 )
 from moorage.cli.completion import Shell
 from moorage.cli.options import printable, with_options_last
@@ -36,6 +37,7 @@ app = typer.Typer(
 app.add_typer(user_commands.app)
 app.add_typer(insight_commands.app)
 app.add_typer(doctor_commands.app)
+app.add_typer(validate_commands.app)
 app.add_typer(install_commands.app)
 app.add_typer(cluster_commands.app)
 app.add_typer(reserve_commands.app, name="reserve")

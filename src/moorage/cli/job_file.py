@@ -13,7 +13,7 @@ from moorage.kube.model import Manifest
 def read(path: Path) -> bytes | Manifest:
     """An sbatch script as sbatch wants it, or a MiniCluster."""
     text = textfile.read(path)
-    if text.lstrip().startswith(b"#!"):
+    if textfile.is_script(text):
         return text.lstrip()
     if not re.search(rb"""\b(apiVersion|kind)["']?\s*:""", text):
         script = "an sbatch script, which starts with a line such as #!/bin/bash"

@@ -1,52 +1,26 @@
 """Reads manifests from YAML or JSON, as kubectl would."""
 
-import json
 import re
-from collections import Counter
-from contextlib import suppress
-from typing import Any
-
-import yaml
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from moorage.errors import MoorageError
+from moorage.kube import syntax
 from moorage.kube.model import Manifest, without_nulls
+from moorage.kube.syntax import Lost, Malformed, Node, PastLimit
 
-MAX_VALUES = 200_000
-MAX_DEPTH = 100
+MAX_DOCUMENTS = 10_000
 
-
-class _Loader(yaml.SafeLoader):
-    """Without the dates, the `=` and the numbers in base 60 that PyYAML knows and Kubernetes does not."""
-
-    def resolve(self, kind: type[yaml.Node], value: Any, implicit: tuple[bool, bool]) -> str:
-        tag: str = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
-        odd = tag.endswith((":timestamp", ":value")) or (tag.endswith((":int", ":float")) and ":" in value)
-        return self.DEFAULT_SCALAR_TAG if odd else tag
-
-    def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        super().flatten_mapping(node)  # in older PyYAML, each merge of an alias could double a mapping
-        if len(node.value) > MAX_VALUES:
-            raise ValueError(_TOO_MANY)
+_SEPARATOR = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
+_BEYOND_KUBECTL = {
+    re.compile(r"^%(YAML|TAG) ", re.MULTILINE): "kubectl cannot read a line that starts with %; remove it",
+    re.compile(r"\A---[ \t]+[^\s#]"): "kubectl takes only a comment after ---; move the rest to the next line",
+}
 
 
-class _UniqueLoader(_Loader):
-    def compose_mapping_node(self, anchor: dict[Any, yaml.Node]) -> yaml.MappingNode:
-        node, seen = super().compose_mapping_node(anchor), set()
-        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(problem=_TWICE.format(key.value), problem_mark=key.start_mark)
-            seen.add(key.value)
-        return node
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> Manifest:
-    if len(found := dict(pairs)) < len(pairs):
-        raise ValueError(_TWICE.format(Counter(key for key, _ in pairs).most_common(1)[0][0]))
-    return found
-
-
-_TWICE = "the key {} is there twice"
-_TOO_MANY = f"it has more than {MAX_VALUES} values, once its aliases are followed"
+class Document(NamedTuple):
+    root: Node
+    lost: Sequence[Lost]
 
 
 def parse(text: bytes, source: str, *, unique_keys: bool = False) -> list[Manifest]:
@@ -54,50 +28,66 @@ def parse(text: bytes, source: str, *, unique_keys: bool = False) -> list[Manife
 
     Of a key that is repeated the last value counts, as for kubectl, unless `unique_keys` makes that an error.
     """
-    try:
-        documents = _plain(_load(text.decode(), unique_keys), [MAX_VALUES], 0)
-    except UnicodeDecodeError as error:
-        raise MoorageError(f"{source} is not UTF-8, from line {text.count(0x0A, 0, error.start) + 1} on") from error
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise MoorageError(f"{source}{line}: {error.problem}") from error
-    except RecursionError as error:
-        raise MoorageError(f"cannot read {source}: it is nested more than {MAX_DEPTH} deep") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise MoorageError(f"cannot read {source}: {error}") from error
-    objects = [item for document in without_nulls(documents) for item in _opened(document)]
+    objects = []
+    for found in scan(text):
+        if isinstance(found, Malformed):
+            raise MoorageError(f"{source}, line {found.line}: {found}") from found
+        if unique_keys and found.lost:
+            raise MoorageError(f"{source}, line {found.lost[0].line}: {found.lost[0].problem}")
+        objects.append(without_nulls(found.root.value))
     if not all(isinstance(each, dict) and isinstance(each.get("metadata", {}), dict) for each in objects):
         raise MoorageError(f"{source} holds something that is not a Kubernetes object")
     return objects
 
 
-def _load(text: str, unique_keys: bool) -> list[Any]:
-    if re.match(r"\s*\{", text):
-        with suppress(json.JSONDecodeError):  # JSON may be indented with tabs, and YAML may not
-            return [json.loads(text, object_pairs_hook=_unique if unique_keys else None)]
-    return list(yaml.load_all(text, _UniqueLoader if unique_keys else _Loader))
+def scan(text: bytes) -> list[Document | Malformed]:
+    """Each object, or what is wrong in its place. Of a text that is past a limit, there is only that."""
+    try:
+        return list(_scan(text.decode()))
+    except UnicodeDecodeError as error:
+        return [Malformed(text.count(b"\n", 0, error.start) + 1, "this is not UTF-8; save the file as that")]
+    except PastLimit as error:
+        return [error]
 
 
-def _opened(document: Any) -> list[Any]:
-    is_list = isinstance(document, dict) and str(document.get("kind")).endswith("List")
-    return document["items"] if is_list and isinstance(document.get("items"), list) else [document]
+def _scan(text: str) -> Iterator[Document | Malformed]:
+    builder = syntax.Builder()
+    as_json = syntax.json_events(text)
+    for events in [as_json] if as_json else _yaml_documents(text):
+        try:
+            for root, lost in builder.trees(events):
+                yield from _opened(Document(root, lost))
+        except PastLimit:
+            raise
+        except Malformed as error:
+            yield error
 
 
-def _plain(value: Any, budget: list[int], depth: int) -> Any:
-    """As JSON data. Aliases cost nothing to load, so this is where a file that multiplies them is stopped."""
-    budget[0] -= 1 + (len(value) // 64 if isinstance(value, str) else 0)
-    if budget[0] < 0:
-        raise ValueError(_TOO_MANY)
-    if depth > MAX_DEPTH:
-        raise RecursionError
-    if isinstance(value, dict):
-        return {_key(key): _plain(item, budget, depth + 1) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item, budget, depth + 1) for item in value]
-    if not isinstance(value, str | int | float | None):
-        raise ValueError(f"Kubernetes has no values of the type {type(value).__name__}")
-    return value
+def _yaml_documents(text: str) -> Iterator[syntax.Events]:
+    """Cut apart before they are parsed, so that a slip in one hides nothing in the next."""
+    line, pieces = 1, _SEPARATOR.split(text, MAX_DOCUMENTS + 1)
+    if len(pieces) > MAX_DOCUMENTS + 1:
+        raise PastLimit(1, f"it has more than {MAX_DOCUMENTS} documents")
+    for piece in pieces:
+        yield _events(piece, line)
+        line += piece.count("\n")
 
 
-def _key(key: object) -> str:
-    return json.dumps(key) if isinstance(key, bool | None) else str(key)
+def _events(piece: str, line: int) -> syntax.Events:
+    for pattern, problem in _BEYOND_KUBECTL.items():
+        if found := pattern.search(piece):
+            raise Malformed(line + piece.count("\n", 0, found.start()), problem)
+    yield from syntax.yaml_events(piece, line)
+
+
+def _opened(document: Document) -> Iterator[Document]:
+    value, items = document.root.value, document.root.children.get("items")
+    if items and str(value.get("kind")).endswith("List") and isinstance(items.value, list | None):
+        within: dict[object, list[Lost]] = {}
+        for each in document.lost:
+            index = each.path[1] if each.path[0] == "items" and each.path[2:] else None
+            within.setdefault(index or 0, []).append(each if index is None else each._replace(path=each.path[2:]))
+        for index, item in items.children.items():
+            yield from _opened(Document(item, within.get(index, ())))
+    elif value is not None:
+        yield document
