@@ -62,6 +62,9 @@ SECTIONS = {
         then="kubectl wait -n hpc job/anywhere --for=create",
         finally_="kubectl delete -n hpc minicluster/anywhere --ignore-not-found --wait=false",
     ),
+    ("docs/python.md", "Writing a manifest"): Followed(sandbox=False),
+    ("docs/python.md", "Reading manifests"): Followed(sandbox=False),
+    ("docs/python.md", "Parsing `#DW` lines"): Followed(sandbox=False),
     # Last, since it has Slurm reconfigure, which can lose the launch of a job.
     ("docs/slurm.md", "Autoscaling"): Followed(
         then="kubectl wait -n hpc nodeset/elastic --for=condition=Autoscaled --for=condition=Ready --timeout=2m"
@@ -89,6 +92,15 @@ def test_no_example_is_left_out():
     written = {(page, each.heading) for page in ENFORCED for each in manual.examples(page)}
 
     assert written - set(SECTIONS) == set(), "say in SECTIONS how these are run"
+
+
+def test_examples_are_found_however_they_are_fenced():
+    page = "# A\nSave this\nas `a.sh`:\n````sh\n# b\n```\n````\n## C\n1. D\n   ~~~\n   e\n   ~~~\n\n```text\nf\n```\n"
+
+    assert manual.parse("p", page) == [
+        manual.Example("p", "A", "sh", "# b\n```\n", file_name="a.sh"),
+        manual.Example("p", "C", "", "e\n", output="f\n"),
+    ]
 
 
 @pytest.mark.parametrize(("page", "heading", "how"), entries(ReadBy))
