@@ -80,8 +80,9 @@ class Job:
         known = self.ctx.everywhere(LustreFileSystem)
         if around := [each for each in known if directives.is_below(path, each.spec.mount_root)]:
             return max(around, key=lambda each: len(each.spec.mount_root))
-        roots = ", ".join(sorted({each.spec.mount_root for each in known})) or "there are none"
-        raise Fault.user(f"{path[:200]} is not in a global file system ({roots})")
+        roots = ", ".join(sorted({each.spec.mount_root for each in known}))
+        none = "there are none: an administrator names one with a LustreFileSystem"
+        raise Fault.user(f"{path[:200]} is not in a global file system ({roots or none})")
 
     # Storage nodes
 
