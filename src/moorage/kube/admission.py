@@ -12,7 +12,7 @@ import msgspec
 from aiohttp import web
 
 from moorage.errors import MoorageError
-from moorage.kube import flaws, metrics
+from moorage.kube import flaws, metrics, wire
 from moorage.kube.builtin import Namespace
 from moorage.kube.cache import Cache
 from moorage.kube.client import Client
@@ -186,7 +186,7 @@ def application(validators: Iterable[Validator[Any]], client: Client, cache: Cac
 
 async def _answer(validator: Validator[Any], client: Client, cache: Cache, http: web.Request) -> web.Response:
     try:
-        request = msgspec.json.decode(await http.read(), type=_Envelope).request
+        request = wire.parse(await http.read(), _Envelope).request
     except msgspec.DecodeError as error:
         raise web.HTTPBadRequest(text=f"not an AdmissionReview: {error}") from error
     review = _InCluster(request, client, cache)
@@ -204,6 +204,8 @@ async def _answer(validator: Validator[Any], client: Client, cache: Cache, http:
         response["status"] = {"code": validator.refusal_code, "message": message}
     except msgspec.ValidationError as error:
         response["status"] = {"code": validator.refusal_code, "message": str(error)}
+    except RecursionError:
+        response["status"] = {"code": validator.refusal_code, "message": "it is nested too deeply"}
     except MoorageError as error:
         response["status"] = {"code": 503, "message": f"cannot check this now, please try again: {error}"}
     except Exception as error:

@@ -159,7 +159,7 @@ class Client:
         query = {"limit": str(_PAGE_SIZE), **(query or {})}
         while True:
             body = await self.request("GET", api.path(namespace), query=query, accept=accept)
-            yield (page := msgspec.json.decode(body, type=Page))
+            yield (page := wire.parse(body, Page))
             if not page.metadata.next_page:
                 return
             query["continue"] = page.metadata.next_page
@@ -184,7 +184,7 @@ class Client:
                 response = await self._send(self._streams, "GET", path, headers, params=query, timeout=timeout)
             async with response:
                 async for line in wire.lines(response.content.iter_any()):
-                    event = msgspec.json.decode(line, type=WatchEvent)
+                    event = wire.parse(line, WatchEvent)
                     if event.type == "ERROR":  # a failure inside a 200 response
                         failure = msgspec.json.decode(event.object, type=_Failure)
                         raise ApiError.of(failure.code, failure.message)
@@ -323,7 +323,7 @@ def _options(access: Access, headers: Query) -> dict[str, Any]:
 
 def _message(body: bytes) -> str:
     try:
-        return msgspec.json.decode(body, type=_Failure).message
+        return wire.parse(body, _Failure).message
     except msgspec.DecodeError:  # a proxy's error page, or the server's plain-text 404
         return body[:200].decode(errors="replace").strip()
 

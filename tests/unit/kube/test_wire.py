@@ -1,6 +1,8 @@
 import pytest
 
 from moorage.kube import wire
+from moorage.kube.builtin import ConfigMap
+from moorage.kube.client import WatchEvent
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 100])
@@ -26,3 +28,13 @@ async def test_lines_do_not_depend_on_how_the_stream_is_cut(size):
 )
 def test_a_merge_patch_removes_what_only_the_old_has(old, new, patch):
     assert wire.merge_patch(old, new) == patch
+
+
+@pytest.mark.parametrize("depth", [600, 9000])
+def test_an_object_that_is_nested_too_deeply_is_read_without_its_depths(depth):
+    deep = b'{"]\\"":[' * depth + b"]}" * depth
+    body = b'{"metadata":{"managedFields":[{"fieldsV1":%s}],"name":"a"},"data":{"b":"[{"}}' % deep
+
+    for read in (body, wire.parse(b'{"type":"ADDED","object":%s}' % body, WatchEvent).object):
+        found = wire.decode(ConfigMap, read)
+        assert (found.name, found.data) == ("a", {"b": "[{"})
