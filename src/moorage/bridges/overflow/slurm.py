@@ -72,7 +72,8 @@ async def _send(pod: _Whole, name: str, ctx: Context) -> Dispatch:
     """The caps are those of the set that asked for overflow, whoever has made the pod."""
     shadow = ctx.get(NodeSet, pod.controller.name) if pod.controller else None
     origin = ctx.get(NodeSet, shadow.controller.name) if shadow and shadow.controller else None
-    overflow = origin.spec.moorage.overflow if origin else None
+    # Anyone who may write a NodeSet can give it an owner, and each such set would have the whole cap.
+    overflow = origin.spec.moorage.overflow if origin and shadow and shadow.name == borrowed.name_for(origin) else None
     if not (shadow and overflow and pod.name in (f"{shadow.name}-{shadow.slot(n)}" for n in range(overflow.max_size))):
         raise Waiting("NotWanted", f"no NodeSet's {_FIELD} allows it")
     if any(each.name != name for each in ctx.find(Dispatch, _by_worker, pod.key)):

@@ -22,7 +22,7 @@ _PORTABLE_POD = ("imagePullSecrets", "terminationGracePeriodSeconds")
 _PORTABLE_CONTAINER = ("image", "imagePullPolicy", "env", "envFrom", "args", "resources")
 _SMALL = {"resources": {"requests": {"cpu": "10m", "memory": "32Mi"}}}
 _ALL_NODES = re.compile(
-    r"""^[ \t]*PartitionName[ \t]*=[ \t]*(\S+)[^#\n]*\bNodes="?ALL\b""", re.MULTILINE | re.IGNORECASE
+    r"""^[ \t]*PartitionName[ \t]*=[ \t]*(\S++)[^#\n]*\bNodes="?ALL\b""", re.MULTILINE | re.IGNORECASE
 )
 
 
@@ -58,7 +58,11 @@ def node_set(origin: NodeSet) -> Manifest:
         ordinal_padding=spec.ordinal_padding,
         moorage=replace(ours, autoscaling=scaling, overflow=None, reservation=""),
     )
-    return NodeSet.manifest(origin.name + _SUFFIX, spec=derived.to_manifest())
+    return NodeSet.manifest(name_for(origin), spec=derived.to_manifest())
+
+
+def name_for(origin: NodeSet) -> str:
+    return origin.name + _SUFFIX
 
 
 def partition_of(set_name: str) -> str:

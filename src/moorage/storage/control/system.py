@@ -77,6 +77,10 @@ async def _set(node: Node, labels: Manifest, ours: list[Taint], ctx: Context) ->
 
 
 async def reconcile_storage(storage: Storage, ctx: Context) -> StorageStatus:
+    if storage.namespace != names.SYSTEM.namespace:  # or the right to write one anywhere would reach every node
+        return StorageStatus(
+            status=Health.UNKNOWN, message=f"a Storage counts only in namespace {names.SYSTEM.namespace}"
+        )
     agent, host = machine.agent(ctx, storage.name), machine.hosts(ctx, [storage.name])[storage.name]
     if agent and agent.status.fenced and storage.spec.state == "Enabled" and storage.status.status is Health.DISABLED:
         agent = await ctx.patch(agent, {"status": {"fenced": False}}, subresource="status")
