@@ -23,6 +23,14 @@ def sign(claims: Claims, key: bytes) -> str:
     )
 
 
+def can_sign(key: bytes) -> bool:
+    """PyJWT takes no key that looks like one of a pair."""
+    try:
+        return bool(sign(Claims("", 0, 0), key))
+    except jwt.InvalidKeyError:
+        return False
+
+
 def verified(token: bytes, key: bytes) -> Claims | None:
     """The claims of a token that `key` has signed, expired or not."""
     try:

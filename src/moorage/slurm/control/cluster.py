@@ -9,9 +9,9 @@ from pathlib import Path
 from moorage.kube import adoption
 from moorage.kube.builtin import ConfigMap, Deployment, Pod, Secret, Workload
 from moorage.kube.context import Context
-from moorage.kube.errors import Waiting
+from moorage.kube.errors import InvalidSpec, Waiting
 from moorage.kube.model import READY, Condition, CustomResource, Manifest
-from moorage.slurm import names, versions
+from moorage.slurm import jwt, names, versions
 from moorage.slurm.api import Controller, LoginSet, NodeSet, RestApi
 from moorage.slurm.api.common import KeyRef, Versioned
 from moorage.slurm.build.files import Files
@@ -45,6 +45,13 @@ async def secret_key(ctx: Context, ref: KeyRef, field: str) -> bytes:
     if not secret.data.get(ref.key):
         raise Waiting("SecretKeyNotFound", f"waiting for the key {ref.key} in Secret {ref.name}, which {field} names")
     return secret.data[ref.key]
+
+
+async def signing_key(ctx: Context, ref: KeyRef, field: str) -> bytes:
+    key = await secret_key(ctx, ref, field)
+    if not jwt.can_sign(key):
+        raise InvalidSpec(field, f"the key {ref.key} of Secret {ref.name} must be random bytes, not a PEM or ssh key")
+    return key
 
 
 async def config_key(ctx: Context, ref: KeyRef, field: str) -> str:
@@ -118,7 +125,7 @@ async def contact(ctx: Context, controller: Controller) -> Contact:
         return Contact("no slurmrestd is ready" if rest_apis else f"Controller {controller.name} has no RestApi")
     uid = controller.metadata.uid
     try:
-        _last_keys[uid] = await secret_key(
+        _last_keys[uid] = await signing_key(
             ctx, controller.spec.jwt_key, f"{controller.spec.jwt_field} of the Controller"
         )
     except Waiting as wait:

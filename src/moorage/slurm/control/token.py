@@ -17,7 +17,7 @@ from moorage.slurm.control import cluster
 async def reconcile(token: Token, ctx: Context) -> TokenStatus:
     spec, target, now = token.spec, token.target, int(ctx.now.timestamp())
     wanted = jwt.Claims(spec.username, now, validation.token(token))
-    key = await cluster.secret_key(ctx, spec.jwt_key, spec.jwt_field)
+    key = await cluster.signing_key(ctx, spec.jwt_key, spec.jwt_field)
     ours = target.name in (secret.name for secret in ctx.children(Secret))
     secret = await ctx.load(Secret, target.name) if ours else None
     signed = secret.data.get(target.key, b"") if secret else b""
