@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 
 LIMIT = 100_000
+LONGEST_NAME = 253
 
-_HOST = re.compile(r"(?:[^,\[]|\[[^\]]*\])+")
+_HOST = re.compile(r"(?:\[[^][]*\]|[^,])++")
 _BRACKETS = re.compile(r"\[([0-9,-]+)\]")
+_RANGE = re.compile(r"([0-9]{1,20})(?:-([0-9]{1,20}))?")
 
 
 def expand(hostlist: str) -> list[str]:
-    """Raises `ValueError` for a list of more than `LIMIT` names."""
+    """Raises `ValueError` for a bad range, a name that is too long, or more than `LIMIT` names."""
     return _bounded(name for host in _HOST.findall(hostlist) for name in _names(host))
 
 
 def numbers(ranges: str) -> list[int]:
-    return [int(number) for number in _bounded(_numbers(ranges))]
+    """Raises `ValueError` likewise."""
+    return [int(number) for number in _bounded(_numbers(filter(None, ranges.split(","))))]
 
 
 def ranges(numbers: Iterable[int]) -> str:
@@ -25,23 +28,31 @@ def ranges(numbers: Iterable[int]) -> str:
 
 
 def _names(host: str) -> Iterator[str]:
-    match = _BRACKETS.search(host)
-    if not match:
-        yield host
-        return
-    for number in _numbers(match[1]):
-        for rest in _names(host[match.end() :]):
-            yield f"{host[: match.start()]}{number}{rest}"
+    """The limits are checked before any name is made."""
+    choices, count, length = [], 1, 0
+    for index, piece in enumerate(_BRACKETS.split(host)):
+        choices.append(_bounded(_numbers(piece.split(","))) if index % 2 else [piece])
+        count, length = count * len(choices[-1]), length + max(map(len, choices[-1]))
+        _check_count(count)
+        if length > LONGEST_NAME:
+            raise ValueError(f"a name of more than {LONGEST_NAME} characters")
+    return map("".join, product(*choices))
 
 
-def _numbers(ranges: str) -> Iterator[str]:
-    for part in filter(None, ranges.split(",")):
-        first, _, last = part.partition("-")
-        yield from (str(number).zfill(len(first)) for number in range(int(first), int(last or first) + 1))
+def _numbers(parts: Iterable[str]) -> Iterator[str]:
+    for part in parts:
+        found = _RANGE.fullmatch(part)
+        if not (found and (span := range(int(found[1]), int(found[2] or found[1]) + 1))):
+            raise ValueError(f"{part[:50]!r}, which is not a range such as 0-3")
+        yield from (str(number).zfill(len(found[1])) for number in span)
 
 
 def _bounded(items: Iterator[str]) -> list[str]:
     taken = list(islice(items, LIMIT + 1))
-    if len(taken) > LIMIT:
-        raise ValueError(f"a list of more than {LIMIT} names")
+    _check_count(len(taken))
     return taken
+
+
+def _check_count(count: int) -> None:
+    if count > LIMIT:
+        raise ValueError(f"a list of more than {LIMIT} names")

@@ -604,6 +604,7 @@ spec:
                     name:
                       type: string
                       description: The name of an object in the same namespace.
+                maxItems: 64
                 description: ConfigMaps whose keys become files beside slurm.conf, such as gres.conf.
                 nullable: true
               prologScriptRefs:
@@ -614,6 +615,7 @@ spec:
                     name:
                       type: string
                       description: The name of an object in the same namespace.
+                maxItems: 64
                 description: ConfigMaps of scripts that workers run before each job, in the order of their names.
                 nullable: true
               epilogScriptRefs:
@@ -624,6 +626,7 @@ spec:
                     name:
                       type: string
                       description: The name of an object in the same namespace.
+                maxItems: 64
                 description: ConfigMaps of scripts that workers run after each job.
                 nullable: true
               prologSlurmctldScriptRefs:
@@ -634,6 +637,7 @@ spec:
                     name:
                       type: string
                       description: The name of an object in the same namespace.
+                maxItems: 64
                 description: ConfigMaps of scripts that slurmctld runs before each job.
                 nullable: true
               epilogSlurmctldScriptRefs:
@@ -644,6 +648,7 @@ spec:
                     name:
                       type: string
                       description: The name of an object in the same namespace.
+                maxItems: 64
                 description: ConfigMaps of scripts that slurmctld runs after each job.
                 nullable: true
               persistence:
@@ -1455,6 +1460,7 @@ spec:
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                maxItems: 32
                 description: PersistentVolumeClaims, of which each worker gets its own. Cannot be changed.
                 nullable: true
               persistentVolumeClaimRetentionPolicy:

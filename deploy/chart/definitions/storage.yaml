@@ -7181,6 +7181,8 @@ spec:
                             description: A storage node.
                           count:
                             type: integer
+                            minimum: 0
+                            maximum: 1024
                             description: How many allocations it has.
                       description: Where they are.
                     sharedAllocation:
@@ -7457,6 +7459,8 @@ spec:
                             description: A storage node.
                           count:
                             type: integer
+                            minimum: 0
+                            maximum: 1024
                             description: How many allocations it has.
                       description: Where they are.
                     sharedAllocation:
@@ -8045,6 +8049,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8069,6 +8074,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8093,6 +8099,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8117,6 +8124,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8491,6 +8499,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8515,6 +8524,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8539,6 +8549,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -8563,6 +8574,7 @@ spec:
                       count:
                         type: integer
                         minimum: 1
+                        maximum: 65535
                         description: Exactly how many.
                       scale:
                         type: integer
@@ -11032,6 +11044,7 @@ spec:
               portsCooldownInSeconds:
                 type: integer
                 minimum: 0
+                maximum: 2147483647
                 description: How long a released port stays unused.
                 default: 60
               moorage:
@@ -11208,6 +11221,7 @@ spec:
               portsCooldownInSeconds:
                 type: integer
                 minimum: 0
+                maximum: 2147483647
                 description: How long a released port stays unused.
                 default: 60
               moorage:
@@ -11384,6 +11398,7 @@ spec:
               portsCooldownInSeconds:
                 type: integer
                 minimum: 0
+                maximum: 2147483647
                 description: How long a released port stays unused.
                 default: 60
               moorage:

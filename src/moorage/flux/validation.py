@@ -218,7 +218,7 @@ def _check_ranks(cluster: MiniCluster) -> None:
     try:
         hosts = hostlist.expand(broker.hosts(cluster))
     except ValueError as error:
-        raise too_many from error
+        raise InvalidSpec(field, f"has {error}") from error
     if len(hosts) > MAX_RANKS:
         raise too_many
     if len(set(hosts)) < len(hosts):

@@ -16,6 +16,7 @@ from moorage.kube.model import Key
 STDIN, _STDOUT, _STDERR, _RESULT, RESIZE = range(5)
 END_OF_INPUT = bytes([255, STDIN])
 FRAME = 32 * 1024
+_MOST_KEPT = 16 * 2**20
 
 Sink = Callable[[bytes], object]
 Socket = aiohttp.ClientWebSocketResponse
@@ -46,7 +47,7 @@ async def execute(
     async with connected(client, pod, container, command, stdin=bool(stdin)) as socket:
         for start in range(0, len(stdin), FRAME):
             await socket.send_bytes(bytes([STDIN]) + stdin[start : start + FRAME])
-        code = await outcome(socket, pod, on_stdout or stdout.extend, on_stderr or stderr.extend)
+        code = await outcome(socket, pod, on_stdout or _into(stdout, pod), on_stderr or _into(stderr, pod))
     return Finished(code, bytes(stdout), bytes(stderr))
 
 
@@ -68,6 +69,15 @@ async def outcome(socket: Socket, pod: Key, on_stdout: Sink, on_stderr: Sink) ->
                 return _exit_code(pod, data)
             (on_stderr if channel == _STDERR else on_stdout)(data)
     raise Unreachable(f"the connection to pod {pod} broke")
+
+
+def _into(kept: bytearray, pod: Key) -> Sink:
+    def keep(data: bytes) -> None:
+        kept.extend(data)
+        if len(kept) > _MOST_KEPT:
+            raise MoorageError(f"a command in pod {pod} printed more than {_MOST_KEPT >> 20} MiB")
+
+    return keep
 
 
 def _exit_code(pod: Key, result: bytes) -> int:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from moorage.kube.errors import InvalidSpec
 from moorage.kube.flaws import Flaws, gathered
@@ -17,6 +18,7 @@ from moorage.slurm.plan import fleet
 
 _DNS_NAME = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*"
 _SHORTEST_REFRESH = 5
+_MOST_SHOWN = 10
 # The longest name whose children are still valid, with their suffixes and those that Kubernetes adds.
 _LONGEST_NAME: dict[type[CustomResource], int] = {
     Controller: 41,
@@ -73,13 +75,14 @@ def controller(controller: Controller) -> None:
             flaws.add("spec.moorage.users", f"{reserved} is the system's own")
         if (extras.accounts or extras.qos) and not spec.accounting_ref.name:
             flaws.add("spec.accountingRef", "is needed for the accounts and QOS in spec.moorage")
-        accounts, qos = ["root"], ["normal", *(each.name for each in extras.qos)]
+        accounts, qos = dict.fromkeys(["root"]), dict.fromkeys(["normal", *(each.name for each in extras.qos)])
         for index, account in enumerate(extras.accounts):
             _among(flaws, f"spec.moorage.accounts[{index}].parent", [account.parent], accounts)
             _among(flaws, f"spec.moorage.accounts[{index}].qos", account.qos, qos)
-            accounts.append(account.name)
+            accounts[account.name] = None
+        del accounts["root"]
         for index, user in enumerate(extras.users):
-            _among(flaws, f"spec.moorage.users[{index}].accounts", user.accounts, accounts[1:])
+            _among(flaws, f"spec.moorage.users[{index}].accounts", user.accounts, accounts)
         if extras.storage:
             _job_storage(flaws, extras.storage)
 
@@ -178,7 +181,8 @@ def _distinct(flaws: Flaws, field: str, values: Iterable[str]) -> None:
             flaws.add(field, f"{value} is listed twice")
 
 
-def _among(flaws: Flaws, field: str, values: Iterable[str], known: Sequence[str]) -> None:
+def _among(flaws: Flaws, field: str, values: Iterable[str], known: Collection[str]) -> None:
     for value in values:
         if value not in known:
-            flaws.add(field, f"{value} is not declared before this; there are: {', '.join(known) or 'none'}")
+            some = ", ".join(islice(known, _MOST_SHOWN)) + (", ..." if len(known) > _MOST_SHOWN else "")
+            flaws.add(field, f"{value} is not declared before this; there are: {some or 'none'}")

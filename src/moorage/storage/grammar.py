@@ -9,7 +9,15 @@ from moorage import spelling
 from moorage.kube.flaws import gathered
 from moorage.kube.manager import HOME
 from moorage.storage import defaults, names
-from moorage.storage.api.workflow import CommandRule, DriverEntry, DWDirectiveRule, KeyRule, Progress, State
+from moorage.storage.api.workflow import (
+    LONGEST_DIRECTIVE,
+    CommandRule,
+    DriverEntry,
+    DWDirectiveRule,
+    KeyRule,
+    Progress,
+    State,
+)
 
 PREFIX = "#DW"
 NAMESPACES = ("dws-system", HOME)
@@ -76,6 +84,8 @@ def _states(command: CommandRule) -> Iterator[State]:
 
 
 def _rules_of(line: str, rules: Sequence[Rule]) -> list[Rule]:
+    if len(line) > LONGEST_DIRECTIVE:
+        raise _Wrong(f"a directive may have at most {LONGEST_DIRECTIVE} characters")
     if line.split()[:1] != [PREFIX]:
         raise _Wrong(f"a directive starts with the word {PREFIX}")
     command, known = split(line)[0], sorted({rule.command.command for rule in rules})

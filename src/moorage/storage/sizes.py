@@ -14,10 +14,11 @@ _SMALLEST_LUSTRE_TARGET = 4 * 10**9
 
 def parse(text: str) -> int:
     """Raises `ValueError` for anything but digits and a unit, such as `10GiB`."""
-    found = re.fullmatch(r"0*([0-9]+)([KMGT]i?B)", text)
+    found = re.fullmatch(r"([0-9]+)([KMGT]i?B)", text)
     if not found:
-        raise ValueError(f"{text} is not a capacity such as 10GiB")
-    if len(found[1]) > 19 or (size := int(found[1]) * _UNITS[found[2]]) > LARGEST:
+        raise ValueError(f"{text[:40]} is not a capacity such as 10GiB")
+    digits = found[1].lstrip("0") or "0"
+    if len(digits) > 19 or (size := int(digits) * _UNITS[found[2]]) > LARGEST:
         raise ValueError(f"{text[:40]} is more than the limit of {show(LARGEST)}")
     return size
 

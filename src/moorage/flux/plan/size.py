@@ -1,10 +1,12 @@
 """Which size a cluster may have, and which ranks Flux must drain before it can shrink."""
 
 from collections.abc import Collection
+from itertools import islice
 from typing import NamedTuple
 
 from moorage import hostlist
 from moorage.flux.api import MiniClusterSpec
+from moorage.flux.api.flux import MAX_RANKS
 
 REASON = "leaving the MiniCluster"
 LISTING = ("resource", "drain", "--no-header", "--format={state}|{nodelist}|{reason}")
@@ -40,11 +42,15 @@ def objection(launched: MiniClusterSpec, wanted: int) -> str:
 def read_drained(listing: str) -> dict[str, Drained]:
     """From what `flux` prints for `LISTING`. A line that is not a row continues someone's reason."""
     rows = (line.split("|", 2) for line in listing.splitlines() if line.startswith("drain") and line.count("|") > 1)
-    return {
-        host: Drained(busy=state.startswith("draining"), ours=reason.strip() == REASON)
+    listed = (
+        (host, Drained(busy=state.startswith("draining"), ours=reason.strip() == REASON))
         for state, hosts, reason in rows
         for host in hostlist.expand(hosts.strip())
-    }
+    )
+    drained = dict(islice(listed, MAX_RANKS))
+    if next(listed, None):  # the words are those of a program in the user's image
+        raise ValueError(f"more than {MAX_RANKS} hosts")
+    return drained
 
 
 def orders(drained: dict[str, Drained], own: Collection[str], leaving: Collection[str]) -> Orders:

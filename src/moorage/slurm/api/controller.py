@@ -9,6 +9,7 @@ from moorage.slurm.api.common import Daemon, Metadata, ObjectRef, Versioned, sli
 from moorage.slurm.api.site import Account, JobStorage, Qos, SharedVolume, User
 
 Interval = Annotated[str, Meta(pattern=r"^(0|([0-9]+(y|w|d|h|ms|m|s))*)$")]
+ConfigMaps = Annotated[list[ObjectRef], Meta(max_length=64)]
 
 
 class DataSource(Model, frozen=True):
@@ -163,15 +164,15 @@ class ControllerSpec(Daemon, frozen=True):
     """The sidecar that prints slurmctld's log. Its image needs only `sh`, and defaults to slurmctld's."""
     inplace_reconfigure: bool = True
     """Apply a new configuration to the running slurmctld. If false, restart its pod instead."""
-    config_file_refs: list[ObjectRef] = []
+    config_file_refs: ConfigMaps = []
     """ConfigMaps whose keys become files beside slurm.conf, such as gres.conf."""
-    prolog_script_refs: list[ObjectRef] = []
+    prolog_script_refs: ConfigMaps = []
     """ConfigMaps of scripts that workers run before each job, in the order of their names."""
-    epilog_script_refs: list[ObjectRef] = []
+    epilog_script_refs: ConfigMaps = []
     """ConfigMaps of scripts that workers run after each job."""
-    prolog_slurmctld_script_refs: list[ObjectRef] = []
+    prolog_slurmctld_script_refs: ConfigMaps = []
     """ConfigMaps of scripts that slurmctld runs before each job."""
-    epilog_slurmctld_script_refs: list[ObjectRef] = []
+    epilog_slurmctld_script_refs: ConfigMaps = []
     """ConfigMaps of scripts that slurmctld runs after each job."""
     persistence: Persistence | None = None
     ha: HighAvailability = HighAvailability()

@@ -141,7 +141,7 @@ class NodeSetSpec(Model, frozen=True):
     """Attributes of each Slurm node, as words such as `Weight=10 Features=avx512`."""
     partition: Partition | None = None
     ssh: Ssh = Ssh()
-    volume_claim_templates: list[Manifest] = []
+    volume_claim_templates: Annotated[list[Manifest], Meta(max_length=32)] = []
     """PersistentVolumeClaims, of which each worker gets its own. Cannot be changed."""
     persistent_volume_claim_retention_policy: ClaimRetention = ClaimRetention()
     update_strategy: UpdateStrategy = UpdateStrategy()

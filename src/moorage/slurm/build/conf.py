@@ -1,6 +1,7 @@
 """slurm.conf, slurmdbd.conf and the files beside them. Equal inputs give equal bytes: any change reconfigures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ Setting = tuple[str, object]
 _SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*=[ \t]*([^\s#]*)", re.MULTILINE)
 _UNITED = {"slurmctldparameters", "authinfo", "authaltparameters", "authalttypes"}
 _UNITED_IF_OURS = {"schedulerparameters", "jobsubmitplugins"}
+_MOST_UNITED = 16  # each line repeats all before it
 _REPEATABLE = {"slurmctldhost", "prolog", "epilog", "prologslurmctld", "epilogslurmctld", "nodeset", "partitionname"}
 _OWN_FIELD = {
     "clustername": "spec.clusterName",
@@ -128,7 +130,8 @@ def partitions(conf: str) -> set[str]:
 
 
 def retired(conf: str) -> set[str]:
-    return {name for name in partitions(conf) if f"PartitionName={name} {_RETIRED}\n" in conf}
+    lines = set(conf.split("\n"))
+    return {name for name in partitions(conf) if f"PartitionName={name} {_RETIRED}" in lines}
 
 
 def with_retired(conf: str, partitions: Iterable[str]) -> str:
@@ -226,6 +229,7 @@ def _max_node_count(inputs: Inputs) -> int:
 def _render(settings: Sequence[Setting], extra_conf: str) -> str:
     """A key that the user sets replaces ours, but for the lists that Slurm needs our values in."""
     ours = {key.lower(): str(value) for key, value in settings}
+    united = Counter[str]()
 
     def unite(line: re.Match[str]) -> str:
         key = line[1].lower()
@@ -235,6 +239,9 @@ def _render(settings: Sequence[Setting], extra_conf: str) -> str:
             )
         if key not in _UNITED | (_UNITED_IF_OURS & ours.keys()):
             return line[0]
+        united[key] += 1
+        if united[key] > _MOST_UNITED:
+            raise InvalidSpec("spec.extraConf", f"may set {line[1]} on at most {_MOST_UNITED} lines; join them")
         both = [*ours.get(key, "").split(","), *line[2].strip('"').split(",")]
         words = {word.partition("=")[0].lower(): word for word in both if word}
         ours[key] = ",".join(words.values())

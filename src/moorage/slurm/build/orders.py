@@ -23,6 +23,8 @@ def window(node_set: NodeSet) -> tuple[datetime, datetime] | None:
     length = duration(schedule.duration, field)
     if not timedelta(minutes=1) <= length <= timedelta(days=365):
         raise InvalidSpec(field, "must be from 1m to a year")
+    if not 1970 <= schedule.start_time.year <= 9000:
+        raise InvalidSpec("spec.updateStrategy.scheduledUpdate.startTime", "must be in a year from 1970 to 9000")
     return schedule.start_time, schedule.start_time + length
 
 

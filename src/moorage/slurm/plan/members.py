@@ -72,9 +72,9 @@ def on_demand(
             timeouts.append(timeout)
         else:
             idle.append(worker.slot)
-    slots = list(dict.fromkeys(slots))
-    spare = (slot for slot in dict.fromkeys((*idle, *allowed)) if slot not in slots)
-    return Members([*slots, *islice(spare, max(0, scaling.min_replicas - len(slots)))], min(timeouts, default=None))
+    kept = dict.fromkeys(slots)
+    spare = (slot for slot in dict.fromkeys((*idle, *allowed)) if slot not in kept)
+    return Members([*kept, *islice(spare, max(0, scaling.min_replicas - len(kept)))], min(timeouts, default=None))
 
 
 def _vacant(node_set: NodeSet, workers: Sequence[Worker]) -> list[str]:

@@ -25,7 +25,7 @@ BackFs = Literal["ldiskfs", "zfs"]
 class NodeCount(Model, frozen=True):
     name: str
     """A storage node."""
-    count: int
+    count: Annotated[int, Meta(ge=0, le=1024)]
     """How many allocations it has."""
 
 

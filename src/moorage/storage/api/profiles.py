@@ -99,7 +99,7 @@ class TargetLines(Model, frozen=True):
 class TargetOptions(Model, frozen=True):
     """How many targets to make, and where."""
 
-    count: Annotated[int, Meta(ge=1)] | None = None
+    count: Annotated[int, Meta(ge=1, le=65535)] | None = None
     """Exactly how many."""
     scale: Annotated[int, Meta(ge=1, le=10)] | None = None
     """A hint for how many, in place of `count`."""

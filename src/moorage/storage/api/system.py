@@ -61,7 +61,7 @@ class SystemSpec(Model, frozen=True):
     """Computes that reach storage over the network only."""
     ports: list[int | str] = []
     """Host ports for containers: numbers, or ranges such as `5000-5999`."""
-    ports_cooldown_in_seconds: Annotated[int, Meta(ge=0)] = 60
+    ports_cooldown_in_seconds: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 60
     """How long a released port stays unused."""
     moorage: SystemExtensions = SystemExtensions()
 

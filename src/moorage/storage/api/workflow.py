@@ -9,6 +9,7 @@ from moorage.kube.model import Column, Model, Status
 from moorage.storage.api.common import Dws, Id, MicroTime, Reference, dws
 
 MAX_DIRECTIVES = 64
+LONGEST_DIRECTIVE = 8192
 LONGEST_NAME = 51  # with `-63-computes`, the value of a label
 
 
@@ -60,7 +61,7 @@ class WorkflowSpec(Model, frozen=True):
     """The uid that owns the storage and runs the copies."""
     group_id: Id = field(name="groupID")
     """The gid that goes with it."""
-    dw_directives: Annotated[list[Annotated[str, Meta(max_length=8192)]], Meta(max_length=MAX_DIRECTIVES)]
+    dw_directives: Annotated[list[Annotated[str, Meta(max_length=LONGEST_DIRECTIVE)]], Meta(max_length=MAX_DIRECTIVES)]
     """The job's `#DW` lines."""
     hurry: bool = False
     """With Teardown: the job was cancelled, so destroy no persistent storage on its behalf."""

@@ -12,13 +12,16 @@ from moorage.storage.api.services import PortGrant, PortRequest
 
 def listed(entries: Sequence[int | str]) -> list[int]:
     """Raises `ValueError` for an entry that is neither a port nor a range of them."""
-    ports: set[int] = set()
+    spans = []
     for entry in entries:
         found = re.fullmatch(r"([0-9]{1,5})(?:-([0-9]{1,5}))?", str(entry).strip())
         if not found or not 0 < int(found[1]) <= int(found[2] or found[1]) <= 65535:
             raise ValueError(f"{entry!r} is not a port, or a range such as 5000-5999")
-        ports.update(range(int(found[1]), int(found[2] or found[1]) + 1))
-    return sorted(ports)
+        spans.append((int(found[1]), int(found[2] or found[1])))
+    ports: list[int] = []
+    for first, last in sorted(spans):
+        ports += range(max(first, ports[-1] + 1) if ports else first, last + 1)
+    return ports
 
 
 def answer(
