@@ -2,21 +2,15 @@
 
 import asyncio
 import json
-import re
 
 import pytest
 
-from tests.support import documents
+from tests.support import documents, manual
 from tests.support.clinic import unpacked
 from tests.support.helm import CHART, Helm
 from tests.support.sandbox import Cluster, new_sandbox, until
 
 pytestmark = pytest.mark.long
-
-
-def from_the_manual():
-    (command,) = re.findall(r"^helm (.+)", (documents.ROOT / "docs/install.md").read_text(), re.MULTILINE)
-    return command.replace("deploy/chart", str(CHART)).split()
 
 
 def findings(box, *options):
@@ -27,16 +21,18 @@ def findings(box, *options):
 
 
 async def test_an_upgrade_refuses_no_request_and_an_uninstall_leaves_slurm_running(tmp_path):
+    (example,) = manual.section("docs/install.md", "With Helm")
+    _, *install = example.text.replace("deploy/chart", str(CHART)).split()
     with new_sandbox("--bare", "--nodes", "2") as box:
         helm, hpc, system = Helm(box.state.kubeconfig), Cluster(box, "hpc"), Cluster(box, "moorage-system")
         assert "outside the cluster's Services" in findings(box)["dns"]
 
-        helm(*from_the_manual())
+        helm(*install)
         await until(lambda: box.kubectl("apply", "-f", documents.EXAMPLES / "slurm.yaml"))
         replicas = {pod["metadata"]["name"] for pod in system.get("pods")}
 
         values = {"operator": {"podAnnotations": {"example.org/turn": "2"}}, "parts": {"federation": False}}
-        upgrade = asyncio.create_task(asyncio.to_thread(helm, *from_the_manual(), values=values))
+        upgrade = asyncio.create_task(asyncio.to_thread(helm, *install, values=values))
         while not upgrade.done() or replicas & {pod["metadata"]["name"] for pod in system.get("pods")}:
             edit = ("patch", "nodeset/worker", "--type=merge", '--patch={"spec":{"replicas":3}}', "--dry-run=server")
             await asyncio.to_thread(hpc.kubectl, *edit)  # admission has no gap

@@ -29,14 +29,38 @@ class Followed:
 
 @dataclass(frozen=True)
 class ReadBy:
+    """That test reads the section, or its whole page, and runs it."""
+
     file: str
     test: str
 
 
 OUR_MARKS = "kubectl get node/node1 namespace/hpc -o yaml | grep '^ *moorage.hpc/'"
 LINKED = "tests/e2e/federation/test_guide.py"
+NEW_USER = "tests/e2e/test_first_cluster.py"
+WALK = ReadBy(NEW_USER, "test_from_a_bare_cluster_to_the_end_of_the_tutorial")
 
 SECTIONS = {
+    ("README.md", "Moorage"): ReadBy(NEW_USER, "test_the_readmes_two_commands_are_the_demo_and_these_tests"),
+    ("README.md", "Your first cluster"): WALK,
+    **{(each.page, each.heading): WALK for each in manual.examples("docs/tutorial.md")},
+    ("docs/install.md", "Installing on a cluster"): Followed((r"webhooks",)),
+    ("docs/install.md", "With Helm"): ReadBy(
+        "tests/e2e/test_helm.py", "test_an_upgrade_refuses_no_request_and_an_uninstall_leaves_slurm_running"
+    ),
+    ("docs/install.md", "A report for a bug"): Followed((r"report\.tar\.gz",)),
+    ("docs/take-over.md", "Moving from upstream"): ReadBy(
+        "tests/e2e/test_take_over.py", "test_a_job_runs_through_the_take_over_and_the_first_edits"
+    ),
+    ("docs/security.md", "Who can do what"): Followed(
+        then="kubectl auth can-i create miniclusters --namespace default --as ada --as-group researchers",
+        finally_="kubectl delete rolebinding researchers --namespace default --ignore-not-found",
+    ),
+    ("docs/monitoring.md", "Logs"): Followed((r'"level": ',)),
+    ("docs/validate.md", "Checking files without a cluster"): Followed((r"3 errors\nexit code 1",), sandbox=False),
+    ("docs/architecture.md", "A controller"): ReadBy(
+        "tests/api/test_architecture.py", "test_the_controller_of_the_architecture_builds_a_rest_api"
+    ),
     ("docs/slurm.md", "Running a job"): Followed((r"hello from worker-0", r"hello from worker-1")),
     ("docs/flux.md", "Flux"): ReadBy("tests/e2e/flux/test_guide.py", "test_the_first_mini_cluster_says_hello"),
     # The sandbox is set up so already. The commands must therefore find their names and values there.
@@ -71,9 +95,6 @@ SECTIONS = {
     ),
 }
 
-GUIDES = "slurm flux storage directives reservations cortex federation sandbox ledger rear trust python"
-ENFORCED = [page for page in manual.pages() if page in [f"docs/{name}.md" for name in GUIDES.split()]]
-
 
 def entries(kind):
     return [pytest.param(*key, how, id=":".join(key)) for key, how in SECTIONS.items() if isinstance(how, kind)]
@@ -89,7 +110,7 @@ def hpc(box):
 
 
 def test_no_example_is_left_out():
-    written = {(page, each.heading) for page in ENFORCED for each in manual.examples(page)}
+    written = {(page, each.heading) for page in manual.pages() for each in manual.examples(page)}
 
     assert written - set(SECTIONS) == set(), "say in SECTIONS how these are run"
 
@@ -108,7 +129,8 @@ def test_the_test_that_is_named_reads_the_section(page, heading, how):
     tests = {getattr(each, "name", ""): each for each in ast.parse((ROOT / how.file).read_text()).body}
 
     assert manual.section(page, heading)
-    assert f"manual.section({page!r}, {heading!r})" in ast.unparse(tests[how.test])
+    source = ast.unparse(tests[how.test])
+    assert f"manual.section({page!r}, {heading!r})" in source or f"manual.examples({page!r})" in source
 
 
 @pytest.mark.parametrize(("page", "heading", "how"), entries(Followed))

@@ -4,6 +4,7 @@ import pytest
 
 from moorage.kube import credentials
 from moorage.kube.client import Client
+from tests.support import manual
 from tests.support.predecessors import slinky
 from tests.support.predecessors.site import Site
 from tests.support.sandbox import Cluster, equal, new_sandbox, until
@@ -19,7 +20,7 @@ def bare():
         yield box
 
 
-async def test_a_job_runs_through_the_take_over_and_the_first_edits(bare):
+async def test_a_job_runs_through_the_take_over_and_the_first_edits(bare, tmp_path):
     hpc = Cluster(bare, "hpc", submit_host="worker-0")
     async with Client(credentials.from_kubeconfig(str(bare.state.kubeconfig))) as client:
         site = Site(client)
@@ -29,6 +30,9 @@ async def test_a_job_runs_through_the_take_over_and_the_first_edits(bare):
     await until(lambda: equal(hpc.shell("sinfo -h -p all -o '%D %T'", check=False), "2 idle"))
     job, finish = await hpc.start_job("--nodes=2")
     starts, workers = hpc.starts(), _uids(hpc)
+
+    plan = manual.Reader(tmp_path, bare).follow(manual.section("docs/take-over.md", "Moving from upstream"))
+    assert plan.endswith("Nothing was changed.\n")
 
     bare.moorage("install", "--take-over", "--parts=slurm", "--upstream-operator=slinky/slurm-operator")
 
