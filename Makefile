@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start Python hundreds of times, and each start would compile every library anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-long faults lint generate bench lock clean
+.PHONY: install demo test test-long faults lint generate bench bench-sandbox lock clean
 
 install: .venv/installed
 
@@ -42,6 +42,9 @@ generate: install
 
 bench: install
 	$(BIN)/python -m benchmarks
+
+bench-sandbox: install
+	$(BIN)/python -m benchmarks.sandbox
 
 # Needs uv. The operator's image gets the same versions as the tests run on.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate

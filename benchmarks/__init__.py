@@ -1,1 +1,1 @@
-"""Times what users wait for. Run by `make bench`; the figures go in docs/performance.md."""
+"""Speed and size, against a floor or a peer. Run by `make bench`; docs/performance.md has the method."""

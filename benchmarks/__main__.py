@@ -1,80 +1,42 @@
-import asyncio
-import os
-import platform
-import statistics
-import sys
-import time
+"""Runs the named benchmarks, or all. Once there are figures of all, it writes them into docs/performance.md."""
 
-from benchmarks import copies, federation, miniclusters, reservations, workflows
-from tests.support import documents
-from tests.support.sandbox import MOORAGE, Cluster, equal, new_cluster, new_sandbox, run, until
+import argparse
+import json
+from functools import partial
 
-ROUNDS = 3
+from benchmarks import copies, footprint, miniclusters, nodesets, report, reservations, workflows
+from benchmarks.figures import Figure
+from tests.support.documents import ROOT
 
-
-def timed(*command):
-    started = time.monotonic()
-    run(MOORAGE, *command)
-    return time.monotonic() - started
-
-
-def demos():
-    with new_sandbox():
-        pass  # fills the caches
-    fresh, again = [], []
-    for _ in range(ROUNDS):
-        name = f"bench-{os.getpid()}"
-        try:
-            fresh.append(timed("demo", "--name", name))
-            again.append(timed("demo", "--name", name))
-        finally:
-            run(MOORAGE, "sandbox", "down", "--name", name)
-    return {"`moorage demo`, no sandbox, warm caches (s)": fresh, "`moorage demo`, sandbox running (s)": again}
-
-
-async def scale_from_zero(box):
-    """From just before `sbatch` to the first line of the job, both by the machine's one clock."""
-    objects = [each for each in documents.example("slurm.yaml") if each["kind"] != "NodeSet"]
-    objects += documents.example("slurm-autoscaling.yaml")
-    documents.spec_of(objects, "NodeSet")["moorage"]["autoscaling"]["idleTimeout"] = "3s"
-    waits = []
-    with new_cluster(box, objects) as cluster:
-        await cluster.settles()
-        for _ in range(2 * ROUNDS):
-            await until(lambda: equal(cluster.workers("burst"), {}))
-            sbatch = "sbatch --quiet --wait --nodes=2 --output=/shared/began --wrap='date +%s.%N'"
-            script = f"date +%s.%N; {sbatch}; cat /shared/began"
-            submitted, began = map(float, cluster.shell(script, user="researcher").split())
-            waits.append(began - submitted)
-        probe = "print(*(line.split()[1] for line in open('/proc/1/status') if line.startswith('VmHWM')))"
-        peak = Cluster(box, "moorage-system").kubectl("exec", "deploy/moorage-operator", "--", "python3", "-c", probe)
-    return {
-        "`sbatch -N2` with no workers, submit to start (s)": waits,
-        "The operator's peak memory meanwhile (MB)": [int(peak.stdout) / 1024],
-    }
+_KEPT = ROOT / "dist/bench"
 
 
 def main():
-    """Takes the names of some of the groups, and defaults to all."""
-    wanted = sys.argv[1:] or ["demo", "flux", "storage", "reservations", "federation", "slurm", "copies"]
-    rows = demos() if "demo" in wanted else {}
-    with new_sandbox() as box:
-        if "flux" in wanted:
-            rows |= miniclusters.measure(box, ROUNDS)
-        if "storage" in wanted:
-            rows |= asyncio.run(workflows.measure(box, 2 * ROUNDS))
-        if "reservations" in wanted:
-            rows |= asyncio.run(reservations.measure(box, 2 * ROUNDS))
-        if "federation" in wanted:
-            rows |= asyncio.run(federation.measure(box, 2 * ROUNDS))
-        if "slurm" in wanted:
-            rows |= asyncio.run(scale_from_zero(box))
-    if "copies" in wanted:
-        rows |= copies.measure()
-    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print("| Measure | Median | Range | Runs |\n|---|---|---|---|")
-    for title, values in rows.items():
-        print(f"| {title} | {statistics.median(values):.1f} | {min(values):.1f} to {max(values):.1f} | {len(values)} |")
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--peer", metavar="KUBECONFIG", help="a cluster where other controllers serve Workflows")
+    parser.add_argument("--peer-pid", type=int, action="append", default=[], metavar="PID", help="one of those")
+    options = parser.parse_args()
+    benchmarks = {
+        "workflows": partial(workflows.measure, options.peer, options.peer_pid),
+        "miniclusters": miniclusters.measure,
+        "nodesets": nodesets.measure,
+        "reservations": reservations.measure,
+        "footprint": footprint.measure,
+        "copies": copies.measure,
+    }
+    if unknown := set(options.names) - set(benchmarks):
+        parser.error(f"there is no benchmark {min(unknown)}; there are: {', '.join(benchmarks)}")
+
+    _KEPT.mkdir(parents=True, exist_ok=True)
+    files = {name: _KEPT / f"{name}.json" for name in benchmarks}
+    for name in options.names or benchmarks:
+        figures = list(benchmarks[name]())
+        print(report.table(figures), flush=True)
+        files[name].write_text(json.dumps(figures))
+    if all(file.exists() for file in files.values()):
+        figures = [Figure(*each) for file in files.values() for each in json.loads(file.read_text())]
+        report.publish(figures, ROOT / "docs/performance.md")
 
 
 main()

@@ -3,11 +3,13 @@
 import asyncio
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.figures import Figure
 from moorage.storage.mover.process import move
 from moorage.storage.mover.protocol import Ending, Location, Request
 
@@ -54,16 +56,16 @@ def timed(copy, source, destination):
     return time.monotonic() - started
 
 
-def measure() -> dict[str, list[float]]:
+def measure():
     """No copy is removed before the last round, since ext4 is slow to hand out inodes that were freed just now."""
-    rows = {}
-    for load, fill in {"one 1 GiB file": one_large_file, "50,000 files of 4 KiB": small_files}.items():
+    for load, fill in {"one file of 1 GiB": one_large_file, "50,000 files of 4 KiB": small_files}.items():
         with tempfile.TemporaryDirectory() as scratch:
             source = Path(scratch, "source")
             source.mkdir(0o755)
             fill(source)
-            for turn in range(ROUNDS):
-                for tool, copy in {"the data mover": with_mover, "`cp -a` and `sync`": with_cp}.items():
-                    seconds = timed(copy, source, Path(scratch, f"{copy.__name__}-{turn}"))
-                    rows.setdefault(f"Copying {load} with {tool} (s)", []).append(seconds)
-    return rows
+            rounds = [
+                [timed(copy, source, Path(scratch, f"{copy.__name__}-{turn}")) for copy in (with_mover, with_cp)]
+                for turn in range(ROUNDS)
+            ]
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        yield Figure.ratio(f"`copy_in` of {load}", "time, to `cp -a` and a sync", ours, theirs, "s", limit=1)

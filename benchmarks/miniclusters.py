@@ -1,32 +1,27 @@
-"""From the creation of a MiniCluster to the first line of its job, both by the machine's one clock."""
+"""Many MiniClusters at once, until all their objects are made."""
 
-import asyncio
-import time
+from benchmarks import trial
+from benchmarks.figures import Figure, growth
+from benchmarks.rig import NAMESPACE, on_a_new_rig
+from moorage.flux.api import MiniCluster
 
-from moorage.images import flux as images
-from tests.support import documents, flux
-from tests.support.sandbox import new_cluster
-
-SOURCES = {
-    "its image's own Flux": ("moorage.local/flux:sandbox", {"disable": True}),
-    "a view": (documents.SLURM_IMAGE, {"image": "moorage.local/flux-view:sandbox"}),
-}
+COUNT = 1000
 
 
-def measure(box, rounds):
-    if not asyncio.run(images.images()):
-        return {}
-    rows = {}
-    with new_cluster(box, []) as place:
-        for title, (image, view) in SOURCES.items():
-            for size in (1, 2):
-                waits = rows[f"A MiniCluster of size {size} with {title}, apply to job start (s)"] = []
-                spec = {"size": size, "tasks": size, "flux": {"container": view}, "logging": {"quiet": True}}
-                for _ in range(rounds):
-                    applied = time.time()
-                    place.apply([flux.manifest(runner={"image": image, "command": "date +%s.%N"}, **spec)])
-                    place.kubectl("wait", "--for=condition=JobFinished", "minicluster/job", "--timeout=120s")
-                    log = place.kubectl("logs", "-l", "job-name=job,job-index=0").stdout
-                    waits.append(max(map(float, log.split())) - applied)
-                    place.kubectl("delete", "minicluster/job", "--cascade=foreground")
-    return rows
+def manifest(name):
+    spec = {"size": 4, "containers": [{"image": "example.org/lammps", "command": "lmp -in in.reaxc.hns"}]}
+    return MiniCluster.manifest(name, {"namespace": NAMESPACE}, spec=spec)
+
+
+def load(count):
+    manifests = [manifest(f"m{number}") for number in range(count)]
+    return trial.Load(manifests, MiniCluster, count, lambda cluster: cluster.status.maximum_size)
+
+
+def measure():
+    small, run = (on_a_new_rig(trial.with_operator, load(count)) for count in (COUNT // 10, COUNT))
+    floor = on_a_new_rig(trial.floor, load(COUNT), run)
+    work = f"{COUNT:,} MiniClusters"
+    yield Figure.ratio(work, "time, to the floor", run.seconds, floor, "s", limit=1.25)
+    yield Figure(work, "writes for each", len(run.our_writes) / COUNT)
+    yield from growth("MiniClusters", small, run)

@@ -1,45 +1,57 @@
-"""How long the ledger takes on a real node: to hold room, to hand it over, and to get it back."""
+"""As many reservations as nodes, beside as many plain pods. The scheduler is real, and the nodes are simulated."""
 
-import time
+import asyncio
+from contextlib import asynccontextmanager
 
-from tests.support.waiting import eventually
-from tests.support.yard import on, on_real_nodes
+from benchmarks import trial
+from benchmarks.figures import Figure, growth
+from benchmarks.rig import NAMESPACE, on_a_new_rig
+from moorage.kube.builtin import Pod
+from moorage.reservations.api import Reservation
+from tests.support.kubelets import add_node, kubelets
 
-
-async def measure(box, rounds):
-    holding, handing_over, handing_back = [], [], []
-    async with on_real_nodes(box, 4) as yard:
-
-        async def timed(durations, step, check):
-            started = time.monotonic()
-            await step
-            await eventually(check, interval=0.02)
-            durations.append(time.monotonic() - started)
-
-        async def active():
-            return (await yard.reservation("r")).status.phase == "active"
-
-        async def bound():
-            return (await yard.pod("claimant")).spec.node_name and not await yard.closed()
-
-        async def restored():
-            return await yard.held() == {"node1": 4} and not await yard.closed()
-
-        for _ in range(rounds):
-            await timed(holding, yard.reserve("r", 4, **on("node1")), active)
-            await eventually(lambda: _all_run(yard))
-            await timed(handing_over, yard.start("claimant", 4, claims="r"), bound)
-            await yard.runs("claimant")
-            await timed(handing_back, yard.delete("claimant"), restored)
-            await yard.is_gone("claimant")
-            await yard.release("r")
-            await yard.settles(held={})
-    return {
-        "A reservation, creation to `active` (s)": holding,
-        "A hand-over, from the claimant's creation until it is bound and its node open (s)": handing_over,
-        "A hand-back, from the claimant's deletion until the room is held and the node open (s)": handing_back,
-    }
+COUNT = 1000
+_SIZE = {"cpu": "1", "memory": "1Gi"}
 
 
-async def _all_run(yard):
-    return all(pod.ready for pod in await yard.placeholders())
+def manifest(name):
+    return Reservation.manifest(name, spec={"requests": _SIZE, "moorage": {"namespaces": [NAMESPACE]}})
+
+
+def plain_pod(name):
+    container = {"name": "work", "image": "example.org/pause", "resources": {"requests": _SIZE}}
+    return Pod.manifest(name, {"namespace": NAMESPACE}, spec={"containers": [container]})
+
+
+def _runs(pod):
+    return pod.status.phase == "Running"
+
+
+@asynccontextmanager
+async def nodes(rig, count, **allocatable):
+    async with rig.server.connect() as client:
+        await asyncio.gather(*(add_node(client, f"node{number}", **allocatable) for number in range(count)))
+    with rig.scheduler(), kubelets(rig.server):
+        await trial.drive(rig.server.kubeconfig, trial.Load([plain_pod("is-it-up")], Pod, 1, _runs))
+        yield
+
+
+async def as_reservations(rig, count):
+    manifests = [manifest(f"r{number}") for number in range(count)]
+    async with nodes(rig, count):
+        return await trial.with_operator(rig, trial.Load(manifests, Reservation, count, lambda each: each.ready))
+
+
+async def as_pods(rig):
+    await rig.remove_webhooks()
+    load = trial.Load([plain_pod(f"p{number}") for number in range(COUNT)], Pod, COUNT + 1, _runs)
+    async with nodes(rig, COUNT):
+        return (await trial.drive(rig.server.kubeconfig, load)).seconds
+
+
+def measure():
+    small, run = (on_a_new_rig(as_reservations, count) for count in (COUNT // 10, COUNT))
+    work = f"{COUNT:,} reservations on {COUNT:,} simulated nodes"
+    yield Figure.ratio(work, "time, to plain pods", run.seconds, on_a_new_rig(as_pods), "s", limit=1.5)
+    yield Figure(work, "writes for each", len(run.our_writes) / COUNT)
+    yield from growth("Reservations", small, run)

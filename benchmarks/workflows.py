@@ -1,32 +1,63 @@
-"""One `jobdw` line on two nodes, from Proposal to deletion, with real loop devices and XFS."""
+"""Many Workflows up to Proposal-ready, on our operator and on any other cluster that serves them."""
 
-import time
+import asyncio
+import secrets
 
-from moorage.sandbox import lifecycle
-from tests.support.api_server import audited_writes
-from tests.support.sandbox import new_cluster
-from tests.support.storage import SCRATCH, Manager
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks import trial
+from benchmarks.figures import Figure, growth
+from benchmarks.rig import NAMESPACE, make_namespace, on_a_new_rig
+from moorage.kube import credentials
+from moorage.kube.client import Client
+from moorage.storage.api import Workflow
+
+COUNT = 200
+_WRITING = {"POST", "PUT", "PATCH", "APPLY", "DELETE", "DELETECOLLECTION"}
 
 
-async def measure(box, rounds):
-    def writes():
-        return sum(resource != "leases" for _, resource, _, _ in audited_writes(box.state.log("audit")))
+def manifest(name):
+    job = {"wlmID": "flux", "jobID": name, "userID": 1001, "groupID": 1001}
+    spec = {**job, "desiredState": "Proposal", "dwDirectives": ["#DW jobdw type=xfs capacity=1GiB name=scratch"]}
+    return Workflow.manifest(name, {"namespace": NAMESPACE}, spec=spec)
 
-    proposal, whole, seconds = [], [], []
-    with new_cluster(box, []) as place:
-        ids = "moorage.hpc/uids=1000-1999", "moorage.hpc/gids=1000-1999"
-        place.kubectl("annotate", "namespace", place.namespace, *ids)
-        async with lifecycle.connect(box.state) as client:
-            for number in range(rounds):
-                before, began = writes(), time.monotonic()
-                job = await Manager(client, place.namespace).propose(f"job{number}", SCRATCH)
-                await job.ready()
-                proposal.append(writes() - before)
-                await (await job.place({"node1": "node1-nvme", "node2": "node2-nvme"})).complete()
-                seconds.append(time.monotonic() - began)
-                whole.append(writes() - before)
-    return {
-        "A Workflow up to Proposal-ready (API writes)": proposal,
-        "A Workflow on two nodes, creation to deletion (API writes)": whole,
-        "The same (s)": seconds,
-    }
+
+async def _writes_so_far(client):
+    """By the API server's own count, so that it is taken alike of any operator."""
+    families = text_string_to_metric_families((await client.request("GET", "/metrics", accept="text/plain")).decode())
+    (requests,) = (each.samples for each in families if each.name == "apiserver_request")
+    counted = (each for each in requests if each.labels["verb"] in _WRITING and not each.labels["dry_run"])
+    return sum(each.value for each in counted if each.labels["resource"] != "leases")
+
+
+async def propose(kubeconfig, pids, count):
+    """Returns the run, and the controllers' writes for each Workflow."""
+    batch = secrets.token_hex(2)
+    manifests = [manifest(f"w{batch}-{number}") for number in range(count)]
+    load = trial.Load(manifests, Workflow, count, lambda each: each.name.startswith(f"w{batch}") and each.status.ready)
+    async with Client(credentials.from_kubeconfig(kubeconfig)) as client:
+        await make_namespace(client)
+        before = await _writes_so_far(client)
+        run = await trial.drive(kubeconfig, load, pids)
+        return run, (await _writes_so_far(client) - before) / count - 1
+
+
+async def _ours(rig, count):
+    async with rig.operator() as pid:
+        return await propose(rig.server.kubeconfig, [pid], count)
+
+
+def measure(peer=None, peer_pids=()):
+    (run, writes), (large, _) = (on_a_new_rig(_ours, count) for count in (COUNT, 10 * COUNT))
+    work = f"{COUNT} Workflows to Proposal-ready"
+    if peer:
+        theirs, their_writes = asyncio.run(propose(peer, peer_pids, COUNT))
+        yield Figure(work, "writes for each", writes, limit=7, basis=f"upstream makes {their_writes:.1f}")
+        yield Figure.ratio(work, "time, to upstream", run.seconds, theirs.seconds, "s", limit=0.4)
+        if peer_pids:
+            yield Figure.ratio(work, "CPU, to upstream", run.cpu_seconds, theirs.cpu_seconds, "s", limit=1)
+            yield Figure.ratio(work, "peak memory, to upstream", run.peak_mb, theirs.peak_mb, "MB", limit=1)
+    else:
+        yield Figure(work, "writes for each", writes, limit=7)
+        yield Figure(work, "time", run.seconds, "s")
+    yield from growth("Workflows", run, large)

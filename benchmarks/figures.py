@@ -1,0 +1,34 @@
+"""What a benchmark reports: a value, and the limit that it is to stay within."""
+
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    work: str
+    measure: str
+    value: float
+    unit: str = ""
+    limit: float | None = None
+    basis: str = ""
+    """The measurements from which a ratio was taken."""
+
+    @classmethod
+    def ratio(cls, work, measure, ours, theirs, unit, *, limit):
+        return cls(work, measure, ours / theirs, "", limit, f"{rounded(ours)} to {rounded(theirs)} {unit}")
+
+    @property
+    def holds(self):
+        return self.limit is None or self.value <= self.limit
+
+
+def rounded(value):
+    return f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.{1 if value >= 10 else 2}f}"
+
+
+def growth(work, small, large):
+    """What each object costs in the larger of two runs, to what it costs in the smaller."""
+    work = f"{work}, {large.count:,} to {small.count:,}"
+    times = (1000 * run.seconds / run.count for run in (large, small))
+    yield Figure.ratio(work, "time for each", *times, "ms", limit=1.5)
+    sizes = (1000 * run.grown_mb / run.count for run in (large, small))
+    yield Figure.ratio(work, "memory for each", *sizes, "kB", limit=1.5)

@@ -1,0 +1,119 @@
+"""A large cluster at rest: what the operator holds and spends, and how soon it answers a change."""
+
+import asyncio
+import statistics
+import time
+from itertools import cycle, islice
+from typing import NamedTuple
+
+from benchmarks import miniclusters, nodesets, reservations, trial, usage, workflows
+from benchmarks.figures import Figure
+from benchmarks.rig import NAMESPACE, on_a_new_rig
+from moorage.kube.builtin import Pod
+from moorage.kube.client import STRATEGIC_PATCH
+from moorage.kube.model import Key
+from moorage.slurm.api import NodeSet
+from tests.support import slurm
+from tests.support.waiting import eventually
+
+PODS = 10_000
+_PODS_PER_NODE, _PODS_PER_RESOURCE = 50, 5
+_IDLE_SECONDS = 30
+_CHANGES = 200
+
+
+def _node_set(name):
+    return slurm.manifest(NodeSet, name, NAMESPACE, replicas=1)
+
+
+_MIX = [miniclusters.manifest] * 40 + [workflows.manifest] * 40 + [reservations.manifest] * 19 + [_node_set]
+
+
+class Footprint(NamedTuple):
+    empty_mb: float
+    peak_mb: float
+    idle_cpu: float
+    idle_writes: int
+    restart_writes: int
+    delays: list
+
+
+async def _run_a_pod(client, number):
+    """Of a Deployment, with the labels, variables and status that make a real one some kilobytes long."""
+    app, node = f"service-{number // 20}", f"node{number // _PODS_PER_NODE}"
+    owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"{app}-7d9f8b6c5", "uid": f"uid-of-{app}"}
+    labels = {"app.kubernetes.io/name": app, "app.kubernetes.io/version": "1.4.2", "pod-template-hash": "7d9f8b6c5"}
+    metadata = {
+        "namespace": NAMESPACE,
+        "labels": labels,
+        "annotations": {"prometheus.io/scrape": "true", "prometheus.io/port": "9090"},
+        "ownerReferences": [{**owner, "controller": True}],
+    }
+    container = {
+        "name": "main",
+        "image": f"registry.example.org/team/{app}:1.4.2",
+        "env": [{"name": f"SETTING_{each}", "value": "a value of a usual length"} for each in range(20)],
+        "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
+    }
+    name, since = f"{owner['name']}-{number}", "2026-01-01T00:00:00Z"
+    await client.create(Pod, Pod.manifest(name, metadata, spec={"nodeName": node, "containers": [container]}))
+    stages = ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
+    running = {"ready": True, "started": True, "state": {"running": {"startedAt": since}}, "restartCount": 0}
+    status = {
+        "phase": "Running",
+        "conditions": [{"type": each, "status": "True", "lastTransitionTime": since} for each in stages],
+        "containerStatuses": [{"name": "main", "image": container["image"], "imageID": "", **running}],
+    }
+    await client.patch(
+        Pod, Key(NAMESPACE, name), {"status": status}, subresource="status", content_type=STRATEGIC_PATCH
+    )
+
+
+async def _delay(rig, client, manifest):
+    """From the API server's acceptance of a new resource until the operator sends a write."""
+    began = time.monotonic()
+    await trial.create(client, manifest)
+    accepted = time.monotonic()
+    first = (await eventually(lambda: rig.journal.since(began)))[0]
+    await rig.journal.falls_silent(0.25)
+    return max(0.0, first.sent - accepted)
+
+
+async def _at_rest(rig, pods):
+    async with rig.operator() as pid:
+        empty = usage.peak_mb(pid)
+    async with rig.server.connect() as client:
+        await asyncio.gather(*(_run_a_pod(client, number) for number in range(pods)))
+    async with (
+        reservations.nodes(rig, pods // _PODS_PER_NODE, cpu="64", memory="256Gi"),
+        rig.server.connect() as client,
+    ):
+        async with rig.operator() as pid:
+            await nodesets.start_slurm(rig)
+            makers = islice(cycle(_MIX), pods // _PODS_PER_RESOURCE)
+            await asyncio.gather(*(trial.create(client, make(f"a{n}")) for n, make in enumerate(makers)))
+            await rig.journal.falls_silent(10)
+            began, cpu = time.monotonic(), usage.cpu_seconds(pid)
+            await asyncio.sleep(_IDLE_SECONDS)
+            idle = (usage.cpu_seconds(pid) - cpu) / _IDLE_SECONDS, len(rig.journal.since(began))
+            peak, stopped = usage.peak_mb(pid), time.monotonic()
+        async with rig.operator() as pid:
+            await rig.journal.falls_silent(10)
+            peak, restart_writes = max(peak, usage.peak_mb(pid)), len(rig.journal.since(stopped))
+            makers = islice(cycle(dict.fromkeys(_MIX)), _CHANGES if pods == PODS else 0)
+            delays = [await _delay(rig, client, make(f"b{n}")) for n, make in enumerate(makers)]
+    return Footprint(empty, peak, *idle, restart_writes, delays)
+
+
+def measure():
+    small, large = (on_a_new_rig(_at_rest, pods) for pods in (PODS // 10, PODS))
+    work = f"{PODS:,} simulated pods and {PODS // _PODS_PER_RESOURCE:,} resources"
+    yield Figure(work, "peak memory", large.peak_mb, "MB", 150, f"{large.empty_mb:.0f} MB when empty")
+    yield Figure(work, "CPU when idle", 100 * large.idle_cpu, "% of a core", 2)
+    yield Figure(work, "writes when idle, but for the Lease", large.idle_writes, limit=0)
+    yield Figure(work, "writes on a restart, likewise", large.restart_writes, limit=0)
+    slowest = 1000 * statistics.quantiles(large.delays, n=100, method="inclusive")[-1]
+    basis = f"median {1000 * statistics.median(large.delays):.0f} ms"
+    yield Figure(work, "a change to the first write, 99th percentile", slowest, "ms", 100, basis)
+    sizes = (1000 * (each.peak_mb - each.empty_mb) / pods for each, pods in ((large, PODS), (small, PODS // 10)))
+    yield Figure.ratio(f"The same, {PODS:,} pods to {PODS // 10:,}", "memory for each", *sizes, "kB", limit=1.5)

@@ -1,0 +1,53 @@
+"""One NodeSet from no pod to thousands, beside a StatefulSet of the same pods."""
+
+import json
+
+from benchmarks import trial
+from benchmarks.figures import Figure, growth
+from benchmarks.rig import NAMESPACE, on_a_new_rig
+from moorage.kube.builtin import Pod, Secret, StatefulSet
+from moorage.slurm.api import Controller, NodeSet
+from tests.support import slurm
+from tests.support.namespace import Namespace
+
+COUNT = 5000
+
+
+async def start_slurm(rig):
+    async with rig.server.connect() as client:
+        await client.apply(Secret.manifest("keys", {"namespace": NAMESPACE}, stringData=Namespace.KEYS))
+        await client.apply(slurm.manifest(Controller, namespace=NAMESPACE))
+    await rig.journal.falls_silent()
+
+
+def load(count):
+    return trial.Load([slurm.manifest(NodeSet, namespace=NAMESPACE, replicas=count)], Pod, count)
+
+
+async def as_node_set(rig, count):
+    async with rig.operator() as pid:
+        await start_slurm(rig)
+        return await trial.drive(rig.server.kubeconfig, load(count), [pid], rig.journal)
+
+
+async def as_stateful_set(rig, pod):
+    def manifest(name, replicas):
+        labels = {**pod["metadata"]["labels"], "set": name}
+        template = {"metadata": {"labels": labels, "annotations": pod["metadata"]["annotations"]}, "spec": pod["spec"]}
+        spec = {"selector": {"matchLabels": {"set": name}}, "template": template, "podManagementPolicy": "Parallel"}
+        return StatefulSet.manifest(name, {"namespace": NAMESPACE}, spec={**spec, "replicas": replicas})
+
+    await rig.remove_webhooks()
+    with rig.controller_manager("--controllers=statefulset", "--kube-api-qps=100000", "--kube-api-burst=100000"):
+        await trial.drive(rig.server.kubeconfig, trial.Load([manifest("is-it-up", 1)], Pod, 1))
+        return (await trial.drive(rig.server.kubeconfig, trial.Load([manifest("w", COUNT)], Pod, COUNT + 1))).seconds
+
+
+def measure():
+    small, run = (on_a_new_rig(as_node_set, count) for count in (COUNT // 10, COUNT))
+    floor = on_a_new_rig(trial.floor, load(COUNT), run)
+    pod = next(json.loads(write.body) for write in run.our_writes if write.path.endswith("/pods"))
+    work = f"A NodeSet from 0 to {COUNT:,} pods"
+    yield Figure.ratio(work, "time, to the floor", run.seconds, floor, "s", limit=1.25)
+    yield Figure.ratio(work, "time, to a StatefulSet", run.seconds, on_a_new_rig(as_stateful_set, pod), "s", limit=1)
+    yield from growth("A NodeSet's pods", small, run)

@@ -1,0 +1,90 @@
+"""A new control plane for each measurement, with all parts installed, and the programs that run beside it."""
+
+import asyncio
+import json
+import sys
+import tempfile
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from benchmarks.journal import Journal
+from moorage import operator, parts
+from moorage.kube import credentials
+from moorage.kube.client import Client
+from moorage.kube.errors import NotFound
+from moorage.storage.api import NnfStorageProfile
+from moorage.storage.part import STORAGE
+from tests.support import installation
+from tests.support.api_server import api_server, background, free_ports
+from tests.support.waiting import eventually
+
+NAMESPACE = "bench"
+_PORTS = ("metrics", "webhook", "gateway", "open-gateway")
+_WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+
+
+class Rig:
+    def __init__(self, server, directory):
+        self.server, self.directory = server, directory
+        self.journal = Journal(directory / "journal")
+        self._ports = dict(zip(_PORTS, free_ports(len(_PORTS)), strict=True))
+
+    async def install(self):
+        kubeconfig = await installation.install(self.server, parts.select(), self._ports["webhook"], self.directory)
+        (self.directory / "token").write_text(json.loads(kubeconfig.read_text())["users"][0]["user"]["token"])
+        (self.directory / "namespace").write_text(operator.NAMESPACE)
+        async with self.server.connect() as client:
+            await make_namespace(client)
+            for kind in (kind for part in parts.select() for kind in part.kinds):
+                await eventually(lambda kind=kind: _is_served(client, kind))
+
+    async def remove_webhooks(self):
+        async with self.server.connect() as client:
+            await client.request("DELETE", _WEBHOOKS)
+
+    def as_operator(self):
+        """The directory has what a pod's service account does: the control plane has put `ca.crt` there."""
+        return Client(credentials.in_cluster(self.server.plane.server, self.directory))
+
+    @asynccontextmanager
+    async def operator(self):
+        """Gives its process id, once it leads and has nothing to do."""
+        flags = [*(f"--{name}-port={port}" for name, port in self._ports.items()), "--webhook-host=127.0.0.1"]
+        command = [sys.executable, "-m", "benchmarks.recorded_operator", self.server.plane.server, self.directory]
+        log = self.directory / "operator.log"
+        with background([*command, *flags], log) as process:
+            async with self.server.connect() as client:
+                await installation.admits(client, STORAGE, log)
+                await eventually(lambda: client.list(NnfStorageProfile))
+            await self.journal.falls_silent()
+            yield process.pid
+            process.terminate()
+            await asyncio.to_thread(process.wait)
+        assert "Traceback" not in log.read_text(), log.read_text()[-3000:]
+
+    def scheduler(self):
+        return background(self.server.plane.scheduler(), self.directory / "scheduler.log")
+
+    def controller_manager(self, *flags):
+        return background([*self.server.plane.controller_manager(), *flags], self.directory / "manager.log")
+
+
+async def _is_served(client, kind):
+    with suppress(NotFound):
+        return await client.list(kind) is not None
+
+
+async def make_namespace(client):
+    ids = {"moorage.hpc/uids": "1000-1999", "moorage.hpc/gids": "1000-1999"}
+    await client.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "annotations": ids}})
+    account = {"name": "default", "namespace": NAMESPACE}
+    await client.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account})
+
+
+def on_a_new_rig(measure, *arguments):
+    async def run(rig):
+        await rig.install()
+        return await measure(rig, *arguments)
+
+    with tempfile.TemporaryDirectory(prefix="moorage-bench-") as directory, api_server(Path(directory)) as server:
+        return asyncio.run(run(Rig(server, Path(directory))))

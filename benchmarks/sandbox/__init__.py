@@ -1,0 +1,1 @@
+"""Times what users wait for on real pods. Run by `make bench-sandbox`."""

@@ -1,0 +1,94 @@
+"""Times one load: with the operator, and as the same writes without it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from benchmarks import journal, usage
+from moorage.kube import credentials
+from moorage.kube.informer import Informer
+from moorage.kube.model import Api
+from tests.support.tasks import running
+
+_PATIENCE = 900
+
+
+@dataclass(frozen=True)
+class Load:
+    """A user creates `manifests`, and waits until `count` objects of `kind` are `done`."""
+
+    manifests: list
+    kind: type
+    count: int
+    done: Callable = lambda _: True
+
+
+@dataclass(frozen=True)
+class Run:
+    count: int
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    grown_mb: float
+    users_writes: list = field(default_factory=list)
+    our_writes: list = field(default_factory=list)
+
+
+@asynccontextmanager
+async def watching(client, kind, count, done):
+    """Gives an event that is set once so many objects have been done."""
+    informer, seen, all_done = Informer(client, kind), set(), asyncio.Event()
+
+    def changed(_, new):
+        if new and done(new):
+            seen.add(new.key)
+        if len(seen) >= count:
+            all_done.set()
+
+    informer.store.listeners.append(changed)
+    async with running(informer.run()), asyncio.timeout(_PATIENCE):
+        await informer.synced.wait()
+        yield all_done
+
+
+def create(client, manifest):
+    api = Api.of(manifest["apiVersion"], manifest["kind"])
+    return client.request("POST", api.path(manifest["metadata"].get("namespace", "")), manifest)
+
+
+async def _timed(client, load, send):
+    async with watching(client, load.kind, load.count, load.done) as all_done:
+        began = time.monotonic()
+        await send()
+        await all_done.wait()
+        return began, time.monotonic()
+
+
+async def drive(kubeconfig, load, pids=(), operators=None):
+    """Works with any cluster. With `operators`, a journal, the time also runs to the last write in it."""
+    users, cpu, size = [], usage.cpu_seconds(*pids), usage.peak_mb(*pids)
+    async with journal.Recording(credentials.from_kubeconfig(kubeconfig), users.append) as client:
+        began, ended = await _timed(client, load, lambda: asyncio.gather(*(create(client, m) for m in load.manifests)))
+    ours = []
+    if operators:
+        await operators.falls_silent()
+        ours = operators.since(began)
+    seconds = max([ended, *(write.answered for write in ours)]) - began
+    peak = usage.peak_mb(*pids)
+    return Run(load.count, seconds, usage.cpu_seconds(*pids) - cpu, peak, peak - size, users, ours)
+
+
+async def with_operator(rig, load):
+    async with rig.operator() as pid:
+        return await drive(rig.server.kubeconfig, load, [pid], rig.journal)
+
+
+async def floor(rig, load, run):
+    """Each write is sent by the same account as in `run`, so that the server checks the same of it."""
+    await rig.remove_webhooks()
+    async with rig.server.connect() as user, rig.as_operator() as operator:
+        writes = [*((user, each) for each in run.users_writes), *((operator, each) for each in run.our_writes)]
+        began, ended = await _timed(user, load, journal.replay(writes))
+    return ended - began
