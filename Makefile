@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start Python hundreds of times, and each start would compile every library anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-long faults lint generate bench bench-sandbox lock clean
+.PHONY: install demo test test-pods test-rest faults lint generate bench bench-sandbox lock clean
 
 install: .venv/installed
 
@@ -17,11 +17,16 @@ install: .venv/installed
 demo: install
 	@$(BIN)/moorage demo
 
+# The tests on real pods mostly wait, so the others run beside them. `make test LONG=1` adds the longer scenarios.
+CHOSEN := not campaign$(if $(LONG),, and not long)
 test: install
-	$(BIN)/pytest -m 'not long and not campaign'
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going test-pods test-rest
 
-test-long: install
-	$(BIN)/pytest -m 'long and not campaign'
+test-pods: install
+	$(BIN)/pytest -q --durations=12 -m '$(CHOSEN)' tests/e2e
+
+test-rest: install
+	$(BIN)/pytest -q --durations=12 -m '$(CHOSEN)' --ignore tests/e2e
 
 faults: install
 	$(BIN)/pytest -m campaign -rP
