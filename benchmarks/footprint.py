@@ -55,7 +55,7 @@ async def _run_a_pod(client, number):
         "env": [{"name": f"SETTING_{each}", "value": "a value of a usual length"} for each in range(20)],
         "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
     }
-    name, since = f"{owner['name']}-{number}", "2026-01-01T00:00:00Z"
+    name, since = f"{owner['name']}-{number}", time.strftime("%FT%TZ", time.gmtime(number))
     await client.create(Pod, Pod.manifest(name, metadata, spec={"nodeName": node, "containers": [container]}))
     stages = ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
     running = {"ready": True, "started": True, "state": {"running": {"startedAt": since}}, "restartCount": 0}

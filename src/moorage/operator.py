@@ -7,6 +7,7 @@ import signal
 import socket
 from collections.abc import Sequence
 
+from moorage.kube import interpreter
 from moorage.kube.client import Client
 from moorage.kube.credentials import Credentials
 from moorage.kube.manager import HOME, OPERATOR, Manager, Part, Settings
@@ -43,6 +44,7 @@ def settings(
 
 async def serve(credentials: Credentials, parts: Sequence[Part], settings: Settings) -> None:
     """Run until SIGTERM or SIGINT, then stop writing, give up the Lease and return."""
+    interpreter.tune()
     async with Client(credentials) as client:
         await client.access()
         manager = asyncio.create_task(Manager(client, parts, settings).run())

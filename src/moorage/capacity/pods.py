@@ -15,8 +15,9 @@ def demand(pod: Pod) -> Amounts:
         peak |= running
         if container.restart_policy == "Always":
             sidecars = running
-    total = Amounts.total((sidecars, *(Amounts.of(container.resources.requests) for container in spec.containers)))
-    if peak:
+    asked = [Amounts.of(container.resources.requests) for container in spec.containers]
+    total = asked[0] if len(asked) == 1 and sidecars is NOTHING else Amounts.total((sidecars, *asked))
+    if peak is not NOTHING:
         total |= peak
     if spec.resources:
         total += Amounts.of(spec.resources.requests) - total.only(spec.resources.requests)

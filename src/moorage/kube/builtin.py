@@ -263,6 +263,7 @@ class JobSpec(Model, frozen=True):
 
 
 class JobStatus(Model, frozen=True):
+    start_time: datetime | None = None
     ready: int = 0
     succeeded: int = 0
     completed_indexes: str = ""

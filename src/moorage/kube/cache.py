@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Hashable, Iterable
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from moorage.kube import metrics
 from moorage.kube.client import Client
@@ -23,6 +24,7 @@ class Cache:
             kind: Informer(client, kind, namespace=namespace) for kind in kinds
         }
         self._contents: dict[tuple[type[Resource], Key], Any] = {}
+        self._turns: WeakValueDictionary[tuple[type[Resource], Key], asyncio.Lock] = WeakValueDictionary()
         for kind, informer in self._informers.items():
             informer.store.listeners.append(partial(self._changed, kind))
             informer.on_served = partial(self.interests.changed, kind)
@@ -47,6 +49,10 @@ class Cache:
 
     def store(self, kind: type[R]) -> Store[R]:
         return self._informers[kind].store
+
+    def turn(self, kind: type[Resource], key: Key) -> asyncio.Lock:
+        """For an object that many passes write. If they did so at once, all but one would lose, and try again."""
+        return self._turns.setdefault((kind, key), asyncio.Lock())
 
     async def contents(self, kind: type[R], key: Key) -> R | None:
         """The whole of an object whose kind is cached as metadata only. It is fetched once per version."""

@@ -167,14 +167,15 @@ class Context:
 
         A few owners are enough for that, and keep the object small: when one goes, the others wake and one steps in.
         """
-        live = self.get(self._owns[manifest["apiVersion"], manifest["kind"]], manifest["metadata"]["name"])
-        ours = self._subject.as_owner(controller=False)
-        known = live.metadata.owner_references if live and ownership.DIGEST in live.metadata.annotations else ()
-        owners = [each.to_manifest() for each in known if each.kind == ours["kind"] and not each.controller]
-        if len(owners) < _MOST_OWNERS and ours not in owners:
-            owners.append(ours)
-        version = {"resourceVersion": live.metadata.resource_version} if live else {}
-        await self._apply(manifest, owners, version)
+        kind, name = self._owns[manifest["apiVersion"], manifest["kind"]], manifest["metadata"]["name"]
+        async with self._cache.turn(kind, Key(self._subject.namespace, name)):
+            live, ours = self.get(kind, name), self._subject.as_owner(controller=False)
+            known = live.metadata.owner_references if live and ownership.DIGEST in live.metadata.annotations else ()
+            owners = msgspec.to_builtins([each for each in known if each.kind == ours["kind"] and not each.controller])
+            if len(owners) < _MOST_OWNERS and ours not in owners:
+                owners.append(ours)
+            version = {"resourceVersion": live.metadata.resource_version} if live else {}
+            await self._apply(manifest, owners, version)
 
     def spares(self, workload: Manifest) -> bool:
         """Whether applying this would leave in place the pod template of an earlier operator (see `adoption`)."""

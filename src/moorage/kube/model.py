@@ -13,6 +13,7 @@ FIELD_MANAGER = "moorage"
 READY = "Ready"
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_NESTED = (dict, list, tuple)
 
 
 class Rule(NamedTuple):
@@ -48,10 +49,11 @@ class Model(msgspec.Struct, metaclass=_KeywordOnly, rename="camel", frozen=True,
 
 
 def without_nulls(data: Any) -> Any:
+    # Most values are plain, and are spared the call.
     if isinstance(data, dict):
-        return {key: without_nulls(value) for key, value in data.items() if value is not None}
-    if isinstance(data, list | tuple):
-        return [without_nulls(item) for item in data if item is not None]
+        return {k: without_nulls(v) if isinstance(v, _NESTED) else v for k, v in data.items() if v is not None}
+    if isinstance(data, _NESTED):
+        return [without_nulls(v) if isinstance(v, _NESTED) else v for v in data if v is not None]
     return data
 
 

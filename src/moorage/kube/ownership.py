@@ -47,17 +47,17 @@ def _covers(fields: Manifest | None, value: Any) -> bool:
     if isinstance(value, dict):
         return all(_covers(fields.get(f"f:{key}"), child) for key, child in value.items())
     if isinstance(value, list):
-        return all(_covers(_item_fields(fields, item), item) for item in value)
+        keyed = [(path[0], msgspec.json.decode(path[2:]), child) for path, child in fields.items() if path[0] in "kv"]
+        return all(_covers(_item_fields(keyed, item), item) for item in value)
     return True
 
 
-def _item_fields(fields: Manifest, item: Any) -> Manifest | None:
-    for path, child in fields.items():
-        if path.startswith("v:") and msgspec.json.decode(path[2:]) == item:
-            return dict(child)
+def _item_fields(keyed: list[tuple[str, Any, Manifest]], item: Any) -> Manifest | None:
+    """An item of a list is known by its value (`v`), or by some of its fields (`k`)."""
+    for how, key, child in keyed:
         # The server may have defaulted part of the key, such as a port's protocol.
-        if path.startswith("k:") and all(item.get(k, v) == v for k, v in msgspec.json.decode(path[2:]).items()):
-            return dict(child)
+        if key == item if how == "v" else key | item == item | key:
+            return child
     return None
 
 

@@ -19,8 +19,10 @@ _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 def encode(body: Any) -> bytes:
     """JSON that means the same when read as YAML."""
-    text = msgspec.json.encode(body).decode()
-    return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+    data = msgspec.json.encode(body)
+    if data.isascii() and b"\x7f" not in data:
+        return data
+    return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", data.decode()).encode()
 
 
 def parse(body: bytes | Raw, model: type[T]) -> T:

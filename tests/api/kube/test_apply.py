@@ -219,3 +219,18 @@ async def test_a_shared_child_belongs_to_all_its_sharers(operate, user):
         await user.sees(ConfigMap, owned_by("a", "b"))
         await user.delete(Widget, "a")
         await user.sees(ConfigMap, owned_by("b"))
+
+
+async def test_many_that_share_a_child_at_once_do_not_contend_for_it(operate, user, proxy):
+    async def reconcile(_, ctx):
+        await ctx.share(ConfigMap.manifest("w"))
+        return working()
+
+    names = [f"w{number}" for number in range(20)]
+    for name in names:
+        await user.create(Widget, name)
+    async with operate(reconcile):
+        for name in names:
+            await user.sees_reason("Working", name)
+    owners = (await user.get(ConfigMap)).metadata.owner_references
+    assert len([write for write in proxy.writes if "/configmaps/" in write.path]) == len(owners)

@@ -71,10 +71,10 @@ async def hindrance(launched: MiniCluster, crew: Crew, ctx: Context) -> str:
         for kind, name, field in _mounted(launched.spec):
             if ctx.get(kind, name) is None:
                 return f"waiting for {kind.api.kind} {name}, which {field} names"
-    if not state.has_missing_pods(crew):
+    # Until the Job controller has come to it, as in a burst, nothing has been refused, and asking would only add load.
+    if not (state.has_missing_pods(crew) and (started := crew.job.status.start_time)):
         return ""
-    created = crew.job.metadata.creation_timestamp or ctx.now
-    if (young := _PATIENCE - (ctx.now - created).total_seconds()) > 0:
+    if (young := _PATIENCE - (ctx.now - started).total_seconds()) > 0:
         ctx.wake_in(young)
         return ""
     ctx.wake_in(_RECHECK)

@@ -50,6 +50,8 @@ def without_key(spec: MiniClusterSpec) -> MiniClusterSpec:
 
 def unapplied(before: MiniClusterSpec, after: MiniClusterSpec) -> list[str]:
     """The fields that differ, of those that a running cluster cannot follow."""
+    if before == after:
+        return []
     return [field for field in _differences(before.to_manifest(), after.to_manifest(), "spec") if field not in _LIVE]
 
 

@@ -11,6 +11,7 @@ from contextlib import closing
 from typing import Any
 
 from moorage.errors import MoorageError
+from moorage.kube import interpreter
 from moorage.kube.builtin import Node
 from moorage.kube.cache import Cache
 from moorage.kube.client import Client
@@ -83,6 +84,7 @@ def reconcilers() -> list[Reconciler[Any]]:
 async def serve(credentials: Credentials, host: Host) -> None:
     """Run until SIGTERM or SIGINT, then finish the steps that have begun and return. Mounts stay as they are."""
     os.umask(0o022)
+    interpreter.tune()
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     async with Client(credentials) as client:
