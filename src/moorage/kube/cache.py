@@ -25,6 +25,7 @@ class Cache:
         }
         self._contents: dict[tuple[type[Resource], Key], Any] = {}
         self._turns: WeakValueDictionary[tuple[type[Resource], Key], asyncio.Lock] = WeakValueDictionary()
+        self._following: list[asyncio.Task[None]] = []
         for kind, informer in self._informers.items():
             informer.store.listeners.append(partial(self._changed, kind))
             informer.on_served = partial(self.interests.changed, kind)
@@ -33,8 +34,17 @@ class Cache:
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.polls.run())
-            for informer in self._informers.values():
-                tasks.create_task(informer.run())
+            while self._informers:
+                self._following = [tasks.create_task(informer.run()) for informer in self._informers.values()]
+                await asyncio.wait(self._following)
+
+    async def renew(self) -> None:
+        """List everything again. Afterwards, nothing here is older than this call, however far a watch had lagged."""
+        for task in self._following:
+            task.cancel()
+        for informer in self._informers.values():
+            informer.synced.clear()
+        await self.synced()
 
     @property
     def unsynced(self) -> list[str]:

@@ -36,11 +36,15 @@ class Election:
         if time.monotonic() >= self._safe_until:
             raise NotLeader(f"lost the Lease {self._key}")
 
-    async def win(self) -> None:
+    async def win(self) -> bool:
+        """Returns whether it had to wait."""
+        waited = False
         while not await self._attempt():
+            waited = True
             await asyncio.sleep(self._duration / 15)
         metrics.LEADER.set(1)
         log.info("leading", extra={"identity": self._identity})
+        return waited
 
     async def hold(self) -> None:
         """Renew the Lease for as long as possible, then raise `NotLeader`."""

@@ -107,11 +107,13 @@ class Manager:
             raise error from None
 
     async def _lead(self) -> None:
-        await self._election.win()
+        stood_by = await self._election.win()
         client = self._client.fenced(self._election.fence)
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._election.hold())
+                if stood_by:  # on a watch that lags, it would undo what the last leader did for a newer spec
+                    await self._cache.renew()
                 for reconciler in self._reconcilers:
                     tasks.create_task(Loop(reconciler, self._cache, client).run())
         finally:

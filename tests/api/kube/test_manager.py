@@ -65,6 +65,26 @@ async def test_only_the_leader_reconciles_and_stopping_it_hands_over(client, pro
             await user.sees(Widget, lambda widget: widget.status.note == "second")
 
 
+async def test_a_standby_whose_watch_lags_never_acts_on_the_older_spec(client, proxy, proxied, user):
+    async def remembering(widget, ctx):
+        seen.append(widget.metadata.uid)
+        return working(note="second")
+
+    seen, first = [], Replica.of(client, user.namespace, identity="first", reconcile=signing("first"))
+    second = Replica.of(proxied, user.namespace, identity="second", reconcile=remembering)
+    gone = await user.create(Widget)
+    async with running(first.manager.run()) as leading:
+        await user.sees(Widget, lambda widget: widget.status.note == "first")
+        async with second.running():
+            with proxy.holding(Widget):
+                await client.delete(Widget.api, gone.key)
+                namesake = await user.create(Widget)
+                leading.cancel()
+                await eventually(lambda: seen)
+
+    assert set(seen) == {namesake.metadata.uid}
+
+
 async def test_a_replica_that_loses_its_lease_writes_no_more_and_ends(client, user):
     async def outlives_the_lease(widget, ctx):
         await user.edit(Lease, "operator", spec={"holderIdentity": "another"})
