@@ -6,7 +6,6 @@ from pathlib import Path
 from moorage import operator
 from moorage.install import manifests
 from moorage.kube.errors import ApiError, Refused
-from moorage.kube.model import Api
 from tests.support.waiting import eventually
 
 
@@ -30,7 +29,8 @@ async def install(server, parts, webhook_port, directory):
 
 async def admits(client, part, log):
     """Waits until the API server reaches the webhook."""
-    path = Api.of(part.probe["apiVersion"], part.probe["kind"]).path("default" if part.kinds[0].namespaced else "")
+    kind = next(each for each in part.kinds if each.api.kind == part.probe["kind"])
+    path = kind.api.path("default" if kind.namespaced else "")
 
     async def answered():
         try:

@@ -1,6 +1,7 @@
 """A loopback proxy in front of the API server that records requests, and misbehaves when told to."""
 
 import asyncio
+import json
 from collections import defaultdict
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -8,10 +9,12 @@ from dataclasses import dataclass, replace
 import aiohttp
 from aiohttp import web
 
+from moorage.kube import wire
 from moorage.kube.client import Client
 from moorage.kube.credentials import Credentials
 
 _FORWARDED = ("Accept", "Authorization", "Content-Type")
+_EXPIRED = {"type": "ERROR", "object": {"code": 410, "message": "too old resource version"}}
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,31 @@ class Request:
         return "watch" in self.query
 
 
+def refusal(status, headers=None):
+    return web.json_response({"code": status, "message": "the proxy says no"}, status=status, headers=headers)
+
+
+class Meddler:
+    """Has a say in each request and each watch event. This one lets them all pass."""
+
+    async def request(self, request, forward):
+        """Returns the response, or None to break the connection."""
+        return await forward()
+
+    async def event(self, path):
+        """Returns whether to pass on the next event of the watch on `path`."""
+        return True
+
+
 class Proxy:
     def __init__(self, upstream, session):
         self.url = ""
         self.requests = []
+        self.meddler = Meddler()
         self._upstream = upstream
         self._session = session
         self._answers = []
-        self._watches = set()
+        self._watches = {}
         self._gates = defaultdict(_open_gate)
 
     @property
@@ -57,6 +77,13 @@ class Proxy:
     def cut_watches(self):
         for transport in self._watches:
             transport.abort()
+
+    async def expire_watches(self, path):
+        """As the server does when it no longer has the history that they need."""
+        for watched, response in list(self._watches.values()):
+            if watched == path:
+                with suppress(ConnectionError):
+                    await response.write(json.dumps(_EXPIRED).encode() + b"\n")
 
     def stalled(self):
         """New requests get no answer within the block."""
@@ -82,27 +109,34 @@ class Proxy:
         for index, (when, status, headers) in enumerate(self._answers):
             if when(request):
                 del self._answers[index]
-                return web.json_response(
-                    {"code": status, "message": "the proxy says no"}, status=status, headers=headers
-                )
+                return refusal(status, headers)
+        response = await self.meddler.request(request, lambda: self._forward(http, body))
+        if response is None:
+            response = web.Response()
+            if http.transport:
+                http.transport.abort()
+        return response
+
+    async def _forward(self, http, body):
         headers = {name: http.headers[name] for name in _FORWARDED if name in http.headers}
         url = self._upstream.server + http.raw_path
         async with self._session.request(http.method, url, data=body, headers=headers, ssl=self._upstream.tls) as reply:
-            if request.watch:
+            if "watch" in http.query:
                 return await self._stream(http, reply)
             return web.Response(status=reply.status, body=await reply.read(), content_type=reply.content_type)
 
     async def _stream(self, http, reply):
         response, transport = web.StreamResponse(status=reply.status), http.transport
-        self._watches.add(transport)
         try:
             with suppress(ConnectionError):
                 await response.prepare(http)
-                async for chunk in reply.content.iter_any():
+                self._watches[transport] = http.path, response
+                async for line in wire.lines(reply.content.iter_any()):
                     await self._gates[http.path.rpartition("/")[2]].wait()
-                    await response.write(chunk)
+                    if await self.meddler.event(http.path):
+                        await response.write(bytes(line) + b"\n")
         finally:
-            self._watches.discard(transport)
+            self._watches.pop(transport, None)
         return response
 
 

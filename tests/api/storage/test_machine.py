@@ -14,7 +14,7 @@ from moorage.storage.api import (
     Storage,
     SystemConfiguration,
 )
-from tests.api.storage.conftest import MACHINE
+from tests.support.played_agents import MACHINE
 
 POD = {"containers": [{"name": "side", "image": "side", "command": ["serve", "$(DW_JOB_data)"]}]}
 SHARED = "#DW jobdw type=gfs2 capacity=1GiB name=local"

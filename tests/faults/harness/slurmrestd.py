@@ -1,0 +1,74 @@
+"""A stand-in for slurmrestd that knows nodes, drains and one job for each busy node."""
+
+import re
+import time
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from moorage.kube.builtin import ConfigMap, Pod
+from moorage.kube.server import serving
+from moorage.slurm.api import RestApi
+from moorage.slurm.rest import Slurm
+from tests.support.api_server import free_ports
+
+
+class Slurmrestd:
+    def __init__(self, observer):
+        self.nodes, self.busy = {}, set()
+        self._observer, self._registered = observer, set()
+        observer.listeners.append(self._register)
+
+    def picture(self):
+        return {
+            f"Slurm's node {name}": {key: str(value) for key, value in self._node(name).items() if "time" not in key}
+            | {"reason": node["reason"] if node["drained"] else ""}
+            for name, node in self.nodes.items()
+        }
+
+    def _register(self, kind, key):
+        pod = self._observer.objects[Pod].get(key) if kind is Pod else None
+        is_worker = pod and pod["spec"]["containers"][0]["name"] == "slurmd" and pod["status"]["phase"] == "Running"
+        if is_worker and pod["metadata"]["uid"] not in self._registered:
+            self._registered.add(pod["metadata"]["uid"])
+            node = self.nodes.setdefault(pod["spec"]["hostname"], {"drained": False, "reason": "", "comment": ""})
+            node["features"] = [pod["metadata"]["labels"]["app.kubernetes.io/instance"]]
+            node["slurmd_start_time"] = {"set": True, "number": int(time.time())}
+
+    def _node(self, name):
+        state = ["ALLOCATED" if name in self.busy else "IDLE", "DYNAMIC_NORM", *["DRAIN"] * self.nodes[name]["drained"]]
+        return {"name": name, "state": state, **self.nodes[name]}
+
+    def _partitions(self):
+        texts = (each.get("data", {}).get("slurm.conf", "") for each in self._observer.objects[ConfigMap].values())
+        return [
+            {"name": name, "partition": {"state": re.findall(r"State=(\w+)", rest) or ["UP"]}}
+            for text in texts
+            for name, rest in re.findall(r"(?m)^PartitionName=(\S+)(.*)", text)
+        ]
+
+    async def answer(self, request):
+        what, name = request.match_info["what"], request.match_info["name"]
+        if what == "node" and (name not in self.nodes or (request.method == "DELETE" and name in self.busy)):
+            return web.json_response({"errors": [{"error": "no such node, or it is busy"}]}, status=500)
+        if request.method == "DELETE":
+            del self.nodes[name]
+        elif request.method == "POST" and what == "node":
+            changes = await request.json()
+            if state := changes.pop("state", None):
+                changes["drained"] = state == ["DRAIN"]
+            self.nodes.get(name, {}).update(changes)
+        jobs = [{"job_id": 1, "job_state": ["RUNNING"], "nodes": node} for node in sorted(self.busy)]
+        nodes = [self._node(each) for each in self.nodes if name in ("", each)]
+        return web.json_response({"nodes": nodes, "jobs": jobs, "partitions": self._partitions()})
+
+
+@asynccontextmanager
+async def slurmrestd(observer, monkeypatch):
+    """Every RestApi leads to it."""
+    (port,), app, slurm = free_ports(1), web.Application(), Slurmrestd(observer)
+    app.router.add_route("*", "/{api}/{version}/{what}/{name:.*}", slurm.answer)
+    monkeypatch.setattr(RestApi, "url", f"http://127.0.0.1:{port}")
+    monkeypatch.setattr(Slurm, "interval", 0.15)
+    async with serving(app, "127.0.0.1", port):
+        yield slurm

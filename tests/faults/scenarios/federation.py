@@ -1,0 +1,56 @@
+"""A purchase between two clusters. The faults strike the buyer's operator and the seller's alike."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from moorage.capacity.api import Hold
+from moorage.federation import pairing
+from moorage.federation.api import Contract, Solver, Transaction
+from moorage.federation.names import MARKET
+from moorage.federation.rear.client import Provider
+from tests.faults.harness.campaign import Scenario, Setting
+from tests.faults.harness.site import LAB
+from tests.faults.scenarios.reservations import LEDGER_CHANCE
+from tests.support.market import Side
+
+
+@asynccontextmanager
+async def _prepare(stage):
+    buyer, seller = stage.sites
+    terms = {"apiServer": seller.plane.server.plane.server, "limits": {"requestsPerSecond": 1000}}
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(Provider, "interval", property(lambda _: 0.2, lambda *_: None))
+        invitation = await pairing.invite(seller.client, "buyer", terms, f"127.0.0.1:{seller.plane.gateway.tls}")
+        await pairing.add(buyer.client, "seller", invitation)
+        await Side(seller.client).flavour("a")
+        yield
+
+
+FEDERATION = Setting("federation", _prepare, LEDGER_CHANCE, ("second_plane", "first_plane"))
+
+
+async def purchase(stage):
+    buyer, seller = stage.sites
+
+    def live(site, kind):
+        found = site.observer.objects[kind].values()
+        return [
+            each["metadata"]["name"] for each in found if kind is not Contract or not kind.from_manifest(each).closed
+        ]
+
+    async with stage.step("buy"):
+        await Side(buyer.client).solve("s")
+        await stage.shows(Solver, "s", namespace=MARKET)
+        await Side(seller.client).flavour("a", cpu=6)
+    async with stage.step("let a namespace use it"):
+        await stage.edit(Solver, "s", MARKET, moorage={"namespaces": [LAB]})
+        await stage.shows(Solver, "s", namespace=MARKET)
+    async with stage.step("give it back"):
+        await stage.delete(Solver, "s", MARKET)
+        kinds = Contract, Transaction, Hold
+        await stage.until(lambda: [f"left over: {name}" for at in stage.sites for of in kinds for name in live(at, of)])
+        await Side(seller.client).flavour("a", cpu=8)
+
+
+SCENARIOS = [Scenario(FEDERATION, purchase)]

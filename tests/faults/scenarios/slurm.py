@@ -1,0 +1,138 @@
+"""The Slurm kinds, each from its creation to its deletion."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from moorage.kube.builtin import Secret
+from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi, Token
+from tests.faults.harness.campaign import Scenario, Setting
+from tests.faults.harness.slurmrestd import slurmrestd
+from tests.support.namespace import Namespace
+from tests.support.slurm import manifest
+
+
+@asynccontextmanager
+async def _prepare(stage):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        async with slurmrestd(stage.observer, monkeypatch) as stage.slurm:
+            stage.outside = stage.slurm.picture
+            await stage.apply(Secret.manifest("keys", stringData=Namespace.KEYS))
+            yield
+
+
+SLURM = Setting(
+    "slurm",
+    _prepare,
+    [
+        r"(?<=_key=)[\s\S]+",
+        r"(?<=_key\.pub=).+",
+        r"(?<=(-host-keys|/sssd-conf)-hash=)\w+",
+        r"(?<=\.data\.slurm=)[-\w]{1000,}",
+    ],
+)
+
+
+async def make(stage, kind, **spec):
+    await stage.apply(made := manifest(kind, **spec))
+    return await stage.shows(kind, made["metadata"]["name"])
+
+
+def given(*kinds):
+    @asynccontextmanager
+    async def context(stage):
+        for kind in kinds:
+            await make(stage, kind)
+        yield
+        stage.slurm.nodes.clear()
+
+    return context
+
+
+async def token(stage):
+    async with stage.step("create"):
+        await make(stage, Token)
+    async with stage.step("move it to another Secret"):
+        await make(stage, Token, secretRef={"name": "other", "key": "jwt"}, refresh=False)
+    async with stage.step("reissue the immutable Secret"):
+        await make(stage, Token, secretRef={"name": "other", "key": "jwt"}, refresh=False, username="bob")
+    async with stage.step("delete"):
+        await stage.delete(Token, "token")
+
+
+async def accounting(stage):
+    async with stage.step("create"):
+        await make(stage, Accounting)
+    async with stage.step("reconfigure"):
+        await make(stage, Accounting, extraConf="DebugLevel=debug")
+    async with stage.step("delete"):
+        await stage.delete(Accounting, "db")
+
+
+async def controller(stage):
+    keys = {"slurmKeyRef": {"name": "new", "key": "slurm"}, "moorage": {"generateKeys": True}}
+    async with stage.step("create, with a generated key"):
+        await make(stage, Controller, **keys)
+    async with stage.step("reconfigure"):
+        await make(stage, Controller, **keys, extraConf="MinJobAge=10")
+    async with stage.step("delete"):
+        await stage.delete(Controller, "slurm")
+
+
+async def rest_api(stage):
+    async with stage.step("create"):
+        await make(stage, RestApi)
+    async with stage.step("scale, and change the port"):
+        await make(stage, RestApi, replicas=2, service={"port": 7000})
+    async with stage.step("delete"):
+        await stage.delete(RestApi, "rest")
+
+
+async def login_set(stage):
+    async with stage.step("create"):
+        await make(stage, LoginSet)
+    async with stage.step("reconfigure sshd"):
+        await make(stage, LoginSet, extraSshdConfig="MaxSessions 3")
+    async with stage.step("delete"):
+        await stage.delete(LoginSet, "login")
+
+
+async def has_workers(stage, count, draining=0):
+    def check(found):
+        status, names = found["status"], ("replicas", "updatedReplicas")
+        known = sum(status.get(f"slurm{state}", 0) for state in ("Idle", "Allocated"))
+        current = status["observedGeneration"] == found["metadata"]["generation"]
+        return current and {known, *map(status.get, names)} == {count} and status.get("slurmDrain", 0) == draining
+
+    await stage.has(NodeSet, "w", check)
+
+
+async def node_set(stage):
+    async with stage.step("create"):
+        await make(stage, NodeSet)
+        await has_workers(stage, 1)
+    async with stage.step("grow"):
+        await stage.edit(NodeSet, "w", replicas=2)
+        await has_workers(stage, 2)
+    async with stage.step("start jobs"):
+        stage.slurm.busy |= {"w-0", "w-1"}
+        await stage.has(NodeSet, "w", lambda found: found["status"]["slurmAllocated"] == 2)
+    async with stage.step("shrink under the jobs"):
+        await stage.edit(NodeSet, "w", replicas=1)
+        await has_workers(stage, 2, draining=1)
+    async with stage.step("end the jobs"):
+        stage.slurm.busy.clear()
+        await has_workers(stage, 1)
+        await stage.until(lambda: ["Slurm still knows w-1"] * ("w-1" in stage.slurm.nodes))
+    async with stage.step("update"):
+        await stage.edit(NodeSet, "w", slurmd={"env": [{"name": "A", "value": "b"}]})
+        await has_workers(stage, 1)
+    async with stage.step("delete"):
+        await stage.delete(NodeSet, "w")
+
+
+SCENARIOS = [
+    *(Scenario(SLURM, play) for play in (token, accounting, controller)),
+    *(Scenario(SLURM, play, given(Controller)) for play in (rest_api, login_set)),
+    Scenario(SLURM, node_set, given(Controller, RestApi)),
+]

@@ -1,0 +1,30 @@
+"""Whatever befalls the operator, each step of a scenario ends as it does in a clean run."""
+
+import random
+
+import pytest
+
+from tests.faults.harness.campaign import perturb, staged
+from tests.faults.scenarios import federation, flux, reservations, slurm, storage
+
+SCENARIOS = [each for part in (slurm, flux, storage, reservations, federation) for each in part.SCENARIOS]
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=str)
+async def test_a_seeded_fault_in_each_step_changes_nothing(planes, scenario):
+    chance = random.Random(str(scenario))
+    async with staged(planes, scenario) as stage:
+        counts = await perturb(stage, scenario.play, lambda faults: [chance.choice(faults)])
+
+    assert counts.total() > counts["runs"]
+
+
+@pytest.mark.campaign
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=str)
+async def test_no_fault_in_any_step_changes_anything(planes, scenario):
+    async with staged(planes, scenario) as stage:
+        counts = await perturb(stage, scenario.play)
+
+    print(f"{scenario}: {len(stage.records)} steps, {dict(counts)}")
+    assert all(counts.values())
