@@ -1,4 +1,7 @@
-"""Stands for a node's LVM, ZFS and Lustre programs. It records each command, and refuses what they would."""
+"""Stands for a node's LVM, ZFS and Lustre programs. It records each command, and refuses what they would.
+
+tests/lvm/test_stand_in.py holds its LVM to the real one, except that it plays a node with a lock manager.
+"""
 
 import json
 from itertools import pairwise
@@ -9,6 +12,7 @@ from moorage.storage.faults import Fault
 from tests.support.sandbox import run
 
 REPORTS = ("pvs", "vgs", "lvs")
+EXTENT, LABEL = 4 * 2**20, 2**20
 
 
 class Killed(Exception):
@@ -16,21 +20,26 @@ class Killed(Exception):
 
 
 class Programs:
-    def __init__(self):
+    def __init__(self, disk_size=2**40):
+        self.disk_size = disk_size
         self.changes = []
         """The commands that were more than a question, without the options that limit what LVM reads."""
+        self.archived = set()
+        """The groups whose earlier states have been left as files on the node."""
         self.die_after = None
         self.pvs, self.lvs, self.zpools = {}, {}, {}
 
     def __call__(self, program, *words):
         scope = next((word[10:].split(",") for word in words if word.startswith("--devices=")), None)
+        archives = not any(word.startswith("--config=") and "backup/archive=0" in word for word in words)
         words = [word for word in words if not word.startswith(("--devices=", "--config="))]
         if program in REPORTS:
             return json.dumps({"report": [{program[:2]: self._report(program, scope)}]})
         if [program, *words[:1]] == ["zpool", "list"]:
             return "\n".join(name for name, imported in self.zpools.items() if imported)
         if effect := getattr(self, f"_{program}", None):
-            effect(words)
+            changed_group = effect(words)
+            self.archived |= {changed_group} if changed_group and archives else set()
         self.changes.append(" ".join([program, *words]))
         if len(self.changes) == self.die_after:
             raise Killed
@@ -42,58 +51,95 @@ class Programs:
             volume["active"] = False
 
     def _report(self, program, scope):
-        pvs = {pv: vg for pv, vg in self.pvs.items() if (pv in scope if scope else "moorage" not in pv)}
-        facts = {"pv_size": str(2**40), "pv_missing": "", "vg_uuid": "the-uuid"}
+        pvs = {pv: vg for pv, vg in self.pvs.items() if (pv in scope if scope else not self._piece(pv))}
         if program != "lvs":
-            return [{"pv_name": pv, "pv_uuid": pv, "vg_name": vg, **facts} for pv, vg in pvs.items()]
+            facts = {"pv_missing": "", "vg_uuid": "the-uuid"}
+            return [
+                {"pv_name": pv, "pv_uuid": pv, "pv_size": str(self._size(pv)), "vg_name": vg, **facts}
+                for pv, vg in pvs.items()
+            ]
         return [
             {
                 "vg_name": vg,
                 "lv_name": name,
-                "lv_size": volume["size"],
-                "lv_tags": ",".join(volume["tags"]),
+                "lv_size": str(sum(volume["takes"].values())),
+                "lv_tags": ",".join(sorted(volume["tags"])),
                 "lv_active": "active" if volume["active"] else "",
                 "lv_kernel_major": "4000" if volume["active"] else "-1",
                 "lv_kernel_minor": "1" if volume["active"] else "-1",
             }
-            for (vg, name), volume in self.lvs.items()
+            for (vg, name), volume in sorted(self.lvs.items())
             if vg in pvs.values()
         ]
 
+    def _piece(self, device):
+        """The volume that this device is, unless it is a disk."""
+        return self.lvs.get(tuple(device.split("/")[2:]))
+
+    def _size(self, device):
+        whole = sum(piece["takes"].values()) if (piece := self._piece(device)) else self.disk_size
+        return (whole - LABEL) // EXTENT * EXTENT if self.pvs[device] else whole
+
+    def _free(self, device):
+        return self._size(device) - sum(volume["takes"].get(device, 0) for volume in self.lvs.values())
+
+    def _volume(self, word):
+        _require((key := tuple(word.split("/"))) in self.lvs)
+        return key[0], self.lvs[key]
+
+    def _is_held(self, word):
+        return any(volume["active"] and f"/dev/{word}" in volume["takes"] for volume in self.lvs.values())
+
     def _pvcreate(self, words):
-        _require(words[-1] not in self.pvs)
+        _require(not self.pvs.get(words[-1]))
         self.pvs[words[-1]] = ""
 
     def _pvremove(self, words):
-        _require(self.pvs.pop(words[-1]) == "")
+        _require(self.pvs.get(words[-1]) == "")
+        del self.pvs[words[-1]]
 
     def _vgcreate(self, words):
         group, *devices = (word for word in words if not word.startswith("-"))
-        _require(not any(self.pvs.get(device) for device in devices))
+        _require(group not in self.pvs.values() and not any(self.pvs.get(device) for device in devices))
         self.pvs |= dict.fromkeys(devices, group)
 
     def _vgremove(self, words):
-        _require(all(vg != words[-1] for vg, _ in self.lvs))
+        _require(words[-1] in self.pvs.values() and all(vg != words[-1] for vg, _ in self.lvs))
         self.pvs = {pv: "" if vg == words[-1] else vg for pv, vg in self.pvs.items()}
+        return words[-1]
 
     def _lvcreate(self, words):
         flat = [part for word in words for part in word.split("=")]
         options = dict(pairwise(flat))
-        key = next(word for word in flat if word in self.pvs.values()), options["--name"]
-        _require(key not in self.lvs)
-        size = options.get("--size", "0").rstrip("bK")
-        self.lvs[key] = {"size": size, "tags": [], "active": options.get("--activate") != "n"}
+        group = next((word for word in flat if word in self.pvs.values()), None)
+        _require(group and (group, options["--name"]) not in self.lvs)
+        members, stripes = [pv for pv, vg in self.pvs.items() if vg == group], int(options.get("--stripes", 1))
+        devices = [word for word in flat if word in members] or members[:stripes]
+        if percent := options.get("--extents", "").removesuffix("%VG"):
+            size = sum(map(self._size, members)) * int(percent) // 100 // EXTENT * EXTENT
+        else:
+            size = int(options["--size"][:-1]) * {"b": 1, "K": 1024}[options["--size"][-1]]
+        each, room = -(-size // (stripes * EXTENT)) * EXTENT, min(map(self._free, devices))
+        _require(len(devices) == stripes and room >= (EXTENT if percent else each))  # a percentage is only a limit
+        takes = dict.fromkeys(devices, min(each, room))
+        self.lvs[group, options["--name"]] = {"takes": takes, "tags": set(), "active": options.get("--activate") != "n"}
+        return group
 
     def _lvchange(self, words):
-        volume = self.lvs[tuple(words[-1].split("/"))]
+        group, volume = self._volume(words[-1])
         option, value, *_ = (part for word in words for part in word.split("="))
         if option == "--addtag":
-            volume["tags"].append(value)
-        else:
-            volume["active"] = value != "n"
+            volume["tags"].add(value)
+            return group
+        _require(value != "n" or not self._is_held(words[-1]))
+        volume["active"] = value != "n"
+        return None
 
     def _lvremove(self, words):
+        group, volume = self._volume(words[-1])
+        _require(("--yes" in words or not volume["active"]) and not self._is_held(words[-1]))
         del self.lvs[tuple(words[-1].split("/"))]
+        return group
 
     def _zpool(self, words):
         name = next(word for word in words if word.startswith("nnf-"))

@@ -1,4 +1,4 @@
-"""The pool of devices. Only its command lines are tested: LVM, GFS2, ZFS and Lustre are stand-ins."""
+"""The pool of devices. LVM, GFS2, ZFS and Lustre are stand-ins here; tests/lvm has the first two for real."""
 
 from contextlib import suppress
 from itertools import count
@@ -145,7 +145,7 @@ def test_an_agent_may_die_after_any_command(host, pool, programs, type):
             with suppress(Killed):
                 step()
             step()
-        assert (len(programs.pvs), programs.lvs, programs.zpools) == (2, {}, {})
+        assert (len(programs.pvs), programs.lvs, programs.zpools, programs.archived) == (2, {}, {}, set())
         assert not kernel.mounts_below(host.mounts)
         if len(programs.changes) < survived:
             break
@@ -153,7 +153,7 @@ def test_an_agent_may_die_after_any_command(host, pool, programs, type):
 
 
 def test_a_pool_that_has_lost_a_device_is_not_used(pool, programs):
-    assert pool.survey()[:2] == ("the-uuid", 2**41)
+    assert pool.survey()[:2] == ("the-uuid", 2**41 - 8 * 2**20)
     del programs.pvs["/dev/nvme1n1"]
 
     with pytest.raises(Fault, match="names 2"):

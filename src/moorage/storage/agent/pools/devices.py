@@ -65,7 +65,7 @@ class DevicePool:
 
     def adopt(self) -> None:
         """Without --yes, LVM refuses a device that has anything on it."""
-        commands.on_node("vgcreate", f"--physicalextentsize={_EXTENT}b", self._group, *self._devices)
+        lvm.change("vgcreate", f"--physicalextentsize={_EXTENT}b", self._group, *self._devices)
 
     def held(self) -> Mapping[str, int]:
         held: Counter[str] = Counter()
@@ -83,12 +83,12 @@ class DevicePool:
         for number, member in enumerate(self._members()):
             if (name := f"{block}_{number}") not in made:
                 size = f"--size={cost // len(self._devices)}b"
-                commands.on_node("lvcreate", "--yes", size, f"--name={name}", self._group, member["pv_name"])
+                lvm.change("lvcreate", "--yes", size, f"--name={name}", self._group, member["pv_name"])
         return self._paths(block)
 
     def free(self, block: str) -> None:
         for piece in self._pieces(block):
-            commands.on_node("lvremove", "--yes", f"{self._group}/{piece.name}")
+            lvm.change("lvremove", "--yes", f"{self._group}/{piece.name}")
 
     def describe(self, type: VolumeType) -> str:
         return _PROVIDED[type]
@@ -104,9 +104,9 @@ class DevicePool:
                 for start in range(0, piece.size, _WIPE_AT_ONCE):
                     span = (f"--offset={start}", f"--length={min(_WIPE_AT_ONCE, piece.size - start)}")
                     commands.on_node("blkdiscard", "--force", "--zeroout", *span, self._path(piece))
-                commands.on_node("lvchange", f"--addtag={_WIPED}", f"{self._group}/{piece.name}")
+                lvm.change("lvchange", f"--addtag={_WIPED}", f"{self._group}/{piece.name}")
         maker.format()
-        commands.on_node("lvchange", f"--addtag=made-{volume.share}", f"{self._group}/{volume.block}_0")
+        lvm.change("lvchange", f"--addtag=made-{volume.share}", f"{self._group}/{volume.block}_0")
 
     def serve(self, volume: Volume) -> VolumeStatus:
         return self._maker(volume).serve()
@@ -134,7 +134,7 @@ class DevicePool:
         pieces = self._pieces(block)
         for piece in pieces:
             if not piece.active:
-                commands.on_node("lvchange", "--activate=y", f"{self._group}/{piece.name}")
+                lvm.change("lvchange", "--activate=y", f"{self._group}/{piece.name}")
         return [self._path(piece) for piece in pieces]
 
     def _path(self, piece: _Piece) -> str:

@@ -29,11 +29,19 @@ _DEFAULT_LINES = {
 }
 """For those that a profile leaves empty. They suit one host, with no lock manager."""
 
+_NO_ARCHIVE = "backup/archive=0"
+"""LVM would keep a file on the node for each change, and those of a group that is gone for ever."""
+
 
 def report(what: str, columns: str, *options: str) -> list[Row]:
     """All that there is of `pv`, `vg` or `lv`. Asking for one by name would fail alike for absence and for trouble."""
     text = commands.on_node(f"{what}s", "--reportformat=json", "--units=b", "--nosuffix", f"-o{columns}", *options)
     return [row for part in json.loads(text)["report"] for row in part[what]]
+
+
+def change(program: str, *words: str) -> None:
+    """Run one of LVM's programs on the pool's own group."""
+    commands.on_node(program, f"--config={_NO_ARCHIVE}", *words)
 
 
 def job_variables(volume: Volume, devices: Sequence[str]) -> Variables:
@@ -55,7 +63,7 @@ class LogicalVolume:
         self._group, self._name = volume.block, f"lv-{volume.index}"
         self._path = f"/dev/{self._group}/{self._name}"
         # Its devices are logical volumes themselves. No others are read: a job can write anything to a raw one.
-        self._scope = ("--config=devices/scan_lvs=1", f"--devices={','.join(devices)}")
+        self._scope = (f"--config=devices/scan_lvs=1 {_NO_ARCHIVE}", f"--devices={','.join(devices)}")
 
     def format(self) -> None:
         lines = self._lines
