@@ -30,13 +30,14 @@ test-rest: install
 
 faults: install
 	$(BIN)/pytest -m campaign -rP
+	$(BIN)/python -m benchmarks.soak
 
 lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/shellcheck .ci/run $$(find src examples -name '*.sh' -o -name '*.sbatch')
+	$(BIN)/shellcheck .ci/run $$(find src examples tools -name '*.sh' -o -name '*.sbatch')
 	rm -rf .venv/chart && $(BIN)/python -m moorage.install.chart .venv/chart
 	diff --brief --recursive .venv/chart deploy/chart || { echo 'run `make generate`'; exit 1; }
 	$(BIN)/python -m tools.reference --check

@@ -10,5 +10,13 @@ def cpu_seconds(*pids):
 
 
 def peak_mb(*pids):
+    return _megabytes("VmHWM", pids)
+
+
+def resident_mb(*pids):
+    return _megabytes("VmRSS", pids)
+
+
+def _megabytes(counter, pids):
     lines = (line for pid in pids for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e6
+    return sum(int(line.split()[1]) for line in lines if line.startswith(counter)) * 1024 / 1e6

@@ -1,7 +1,9 @@
-"""Many Workflows up to Proposal-ready, on our operator and on any other cluster that serves them."""
+"""Many Workflows up to Proposal-ready, here and on any other cluster that serves them; and one through its life."""
 
 import asyncio
 import secrets
+import statistics
+import time
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -10,9 +12,15 @@ from benchmarks.figures import Figure, growth
 from benchmarks.rig import NAMESPACE, make_namespace, on_a_new_rig
 from moorage.kube import credentials
 from moorage.kube.client import Client
+from moorage.kube.informer import Informer
+from moorage.kube.model import Key
 from moorage.storage.api import Workflow
+from tests.support.played_agents import Agents, build_machine
+from tests.support.storage import STATES, Job, Manager
+from tests.support.tasks import running
 
 COUNT = 200
+_LIVES = 9
 _WRITING = {"POST", "PUT", "PATCH", "APPLY", "DELETE", "DELETECOLLECTION"}
 
 
@@ -47,6 +55,42 @@ async def _ours(rig, count):
         return await propose(rig.server.kubeconfig, [pid], count)
 
 
+async def _live(client, store, name):
+    """As a workload manager that watches. Its own writes are one for each state, two to place, and the deletion."""
+    changed, job = asyncio.Event(), Job(Manager(client, NAMESPACE), name, {})
+    store.listeners.append(lambda *_: changed.set())
+
+    async def until(check):
+        while not check(store.get(Key(NAMESPACE, name))):
+            changed.clear()
+            await changed.wait()
+
+    for state in STATES:
+        if state == "Setup":
+            await job.place({"c1": "r1", "c3": "r2"})
+        await (trial.create(client, manifest(name)) if state == "Proposal" else job.ask(state))
+        await until(lambda found, state=state: found and found.status.state == state and found.status.ready)
+    await client.delete(Workflow.api, Key(NAMESPACE, name))
+    await until(lambda found: found is None)
+    return len(STATES) + 3
+
+
+async def _lives(rig):
+    """Returns the median seconds, and the most writes by the operator and the agents."""
+    async with rig.operator(), rig.server.connect() as client:
+        informer, seconds, writes = Informer(client, Workflow), [], []
+        await build_machine(client, agentTimeoutSeconds=600)
+        async with running(Agents().serve(client)), running(informer.run()), asyncio.timeout(120):
+            await rig.journal.falls_silent()
+            for number in range(_LIVES):
+                before, began = await _writes_so_far(client), time.monotonic()
+                users = await _live(client, informer.store, f"life{number}")
+                seconds.append(time.monotonic() - began)
+                await rig.journal.falls_silent(0.5)
+                writes.append(await _writes_so_far(client) - before - users)
+    return statistics.median(seconds), max(writes)
+
+
 def measure(peer=None, peer_pids=()):
     (run, writes), (large, _) = (on_a_new_rig(_ours, count) for count in (COUNT, 10 * COUNT))
     work = f"{COUNT} Workflows to Proposal-ready"
@@ -61,3 +105,6 @@ def measure(peer=None, peer_pids=()):
         yield Figure(work, "writes for each", writes, limit=7)
         yield Figure(work, "time", run.seconds, "s")
     yield from growth("Workflows", run, large)
+    work, (seconds, writes) = "One Workflow on two simulated nodes, Proposal to deletion", on_a_new_rig(_lives)
+    yield Figure(work, "writes", writes, limit=65)
+    yield Figure(work, "time", seconds, "s", 1, f"median of {_LIVES}")

@@ -47,7 +47,9 @@ def pool(host, disks):
 def volumes(type, shares=1, lines=None, usable=USABLE):
     block, size = f"{uuid.uuid4()}-0", sizes.footprint(type, usable)
     profile = StorageProfileData.from_manifest({f"{type}Storage": {"commandlines": lines or {}}})
-    return [Volume(block, each, shares, size, usable, type, 1000, 1001, each, profile=profile) for each in range(shares)]
+    return [
+        Volume(block, each, shares, size, usable, type, 1000, 1001, each, profile=profile) for each in range(shares)
+    ]
 
 
 def provide(pool, *volumes):
@@ -188,7 +190,9 @@ def test_an_agent_may_die_after_every_command(host, pool, disks, monkeypatch):
     (mount(host, pool, volume) / "file").write_text("usable")
     persist(remove)
 
-    assert {"lvcreate", "pvcreate", "vgcreate", "mkfs.xfs", "mount", "vgremove", "pvremove"} < {each[0] for each in seen}
+    assert {"lvcreate", "pvcreate", "vgcreate", "mkfs.xfs", "mount", "vgremove", "pvremove"} < {
+        each[0] for each in seen
+    }
     assert left_of(volume, host, pool, disks) == []
 
 

@@ -1,5 +1,6 @@
 """The processes of a sandbox, as the host sees them."""
 
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -17,3 +18,12 @@ def descendants(root):
     while more := {pid for pid, (parent, _) in found.items() if parent in family} - family:
         family |= more
     return {(pid, found[pid][1]) for pid in family}
+
+
+def running_in(box, *words, part="cmdline"):
+    """The ids of a sandbox's processes that have these words in a row, in their command or their `environ`."""
+    found, wanted = [], "\0".join([*words, ""]).encode()
+    for pid, _ in descendants(int(box.state.pid_file.read_text())):
+        with suppress(OSError):
+            found += [pid] * (wanted in Path(f"/proc/{pid}/{part}").read_bytes())
+    return sorted(found)

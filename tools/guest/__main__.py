@@ -1,4 +1,4 @@
-"""Runs the tests of real LVM and then the demo, or another command, in a guest that shares nothing with this machine."""
+"""Runs the tests of real LVM and the demo, or another command, in a guest that shares nothing with this machine."""
 
 import argparse
 import asyncio

@@ -6,9 +6,7 @@ import os
 import re
 import signal
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -23,21 +21,12 @@ from moorage.kube.model import Key
 from moorage.reservations.api import Reservation
 from tests.support import documents
 from tests.support.market import Side, selector
-from tests.support.processes import descendants
+from tests.support.processes import running_in
 from tests.support.yard import Yard, on, pod_spec, soon
 
 pytestmark = [pytest.mark.campaign, pytest.mark.timeout(900)]
 
 GPU = "nvidia.com/gpu"
-
-
-def operators_of(box):
-    found = []
-    for pid, _ in descendants(int(box.state.pid_file.read_text())):
-        with suppress(OSError):
-            found += [pid] * (b"\0operator\0--parts\0" in Path(f"/proc/{pid}/cmdline").read_bytes())
-    assert len(found) >= 2
-    return found
 
 
 async def test_upstreams_sample_is_solved_and_another_contract_expires(buyer, seller):
@@ -96,7 +85,9 @@ async def test_exactly_3_win_at_two_replicas_with_the_seller_killed_midway(partn
     await asyncio.gather(*(buyer.solve(f"s{number}", wanted) for number in range(20)))
     await seller.lists(Transaction, lambda found: any(not each.status.phase.over for each in found))
     await yard.reserve("local", requests={GPU: 1}, **on("node1"))
-    for process in operators_of(partner):
+    replicas = running_in(partner, "operator", "--parts")
+    assert len(replicas) >= 2
+    for process in replicas:
         os.kill(process, signal.SIGKILL)
 
     solvers = await buyer.lists(Solver, lambda found: all(each.status.solver_phase.over for each in found))

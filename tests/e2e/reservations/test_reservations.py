@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -13,6 +12,7 @@ from moorage.kube.builtin import Node, Pod
 from moorage.kube.model import Key
 from tests.support import documents
 from tests.support.ledger_walk import Walk
+from tests.support.processes import running_in
 from tests.support.sandbox import equal, until
 from tests.support.yard import DEVICE, on, soon
 
@@ -68,18 +68,9 @@ async def test_the_example_runs_in_its_reservation(box, yard):
 
 
 def kubelet_of(box, node):
-    """Its process is among the descendants of the sandbox's first."""
     address = box.kubectl("get", "node", node, "-o=jsonpath={.status.addresses[0].address}").stdout
-    waiting = [int(box.state.pid_file.read_text())]
-    for pid in waiting:
-        words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-        if words[0].endswith("kubelet") and address in words:
-            return pid
-        if "containerd" not in words[0]:
-            waiting += [
-                int(each) for task in Path(f"/proc/{pid}/task").glob("*/children") for each in task.read_text().split()
-            ]
-    raise AssertionError(f"{node} has no kubelet")
+    (pid,) = running_in(box, "--node-ip", address)
+    return pid
 
 
 @pytest.mark.campaign

@@ -1,4 +1,4 @@
-"""Plays a scenario under faults. Each step starts from the clean run's state, so one run tries a fault in every step."""
+"""Plays a scenario under faults. Each step starts from the clean run's state, so a run tries a fault in every step."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,0 +1,65 @@
+"""Prints the figures of a soak, and exits with 1 if one is past its limit. Needs root, and a sandbox with Flux."""
+
+import argparse
+import asyncio
+import sys
+from contextlib import AsyncExitStack
+
+from benchmarks import report, usage
+from benchmarks.figures import Figure
+from benchmarks.soak.blows import SPARED, Blows
+from benchmarks.soak.books import Books
+from benchmarks.soak.work import Claims, MiniClusters, SlurmJobs
+from moorage import operator
+from moorage.images import flux
+from moorage.sandbox import lifecycle
+from tests.support.sandbox import new_sandbox
+from tests.support.tasks import running
+
+
+async def soak(box, rounds, calm_minutes):
+    async with lifecycle.connect(box.state) as client, AsyncExitStack() as stack:
+        blows, books = Blows(box, client), Books(client)
+        streams = [await stack.enter_async_context(each(box, client)) for each in (SlurmJobs, MiniClusters, Claims)]
+        await stack.enter_async_context(running(books.audit()))
+
+        async def work_goes_on():
+            await asyncio.gather(*(each.goes_on() for each in streams))
+
+        for victim in (("node2", "node3") * rounds)[:rounds]:
+            for blow in (blows.leader, blows.agent, blows.api_server, blows.node):
+                await work_goes_on()
+                print(f"killing the {blow.__name__} ...", file=sys.stderr, flush=True)
+                await blow(victim)
+        await work_goes_on()
+
+        processes, sizes = {"leader": await blows.leaders_process(), "agent": blows.agents_process(SPARED)}, []
+        for _ in range(2):  # the first half fills every cache
+            await asyncio.sleep(30 * calm_minutes)
+            sizes.append({name: usage.resident_mb(pid) for name, pid in processes.items()})
+
+        figures = [figure for stream in streams for figure in await stream.finish(blows.has_hit)]
+    earlier = f"to {calm_minutes / 2:g} minutes earlier"
+    return [
+        *figures,
+        books.figure,
+        Figure("The standby", "slowest take-over", max(blows.take_overs), "s", 20, f"{rounds} kills"),
+        *(Figure.ratio(f"The {n}'s memory", earlier, sizes[1][n], sizes[0][n], "MB", limit=1.03) for n in processes),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, help="of four kills each (default: 3)")
+    parser.add_argument("--calm", type=float, default=6, metavar="MINUTES", help="of work after them (default: 6)")
+    options = parser.parse_args()
+    if not asyncio.run(flux.images()):
+        sys.exit(f"the soak needs Flux: {flux.HOW_TO_GET}")
+    with new_sandbox() as box:
+        box.kubectl("scale", "-n", operator.NAMESPACE, "deployment", operator.NAME, "--replicas=2")
+        figures = asyncio.run(soak(box, options.rounds, options.calm))
+    print(report.table(figures))
+    sys.exit(not all(each.holds for each in figures))
+
+
+main()

@@ -1,0 +1,57 @@
+"""Checks again and again that no node's cores are promised to more than they can serve."""
+
+import asyncio
+import sys
+from collections import Counter
+from contextlib import suppress
+
+from benchmarks.figures import Figure
+from moorage.capacity import pods
+from moorage.capacity.api import Hold, State
+from moorage.errors import MoorageError
+from moorage.kube import units, wire
+from moorage.kube.builtin import Node, Pod
+
+
+class Books:
+    def __init__(self, client):
+        self._client, self._audits, self._faults = client, 0, set()
+
+    @property
+    def figure(self):
+        basis = f"{self._audits} snapshots"
+        return Figure("The ledger", "times that a core was promised twice", len(self._faults), limit=0, basis=basis)
+
+    async def audit(self):
+        while True:
+            await asyncio.sleep(1)
+            with suppress(MoorageError):  # the API server is dead
+                for fault in set(_faults(*await self._snapshot())) - self._faults:
+                    print(fault, file=sys.stderr)
+                    self._faults.add(fault)
+                self._audits += 1
+
+    async def _snapshot(self):
+        """All three lists are of one moment."""
+        query, found = {}, []
+        for kind in (Node, Pod, Hold):
+            (page,) = [page async for page in self._client.pages(kind.api, query=query)]
+            found.append([wire.decode(kind, item) for item in page.items or ()])
+            query = {"resourceVersion": page.metadata.resource_version, "resourceVersionMatch": "Exact"}
+        return found
+
+
+def _faults(nodes, all_pods, holds):
+    """What is held, and what runs outside of that, must fit together. And no kubelet has had to turn a pod away."""
+    slots = {slot.id: slot for hold in holds for slot in hold.status.slots if slot.state is State.HELD}
+    promised = Counter()
+    for slot in slots.values():
+        promised[slot.node] += slot.size["cpu"]
+    for pod in all_pods:
+        if not (pod.finished or pods.slot_of(pod) in slots):
+            promised[pod.spec.node_name] += pods.demand(pod)["cpu"]
+        if "didn't have enough resource" in pod.status.message:
+            yield f"{pod.key}: {pod.status.message}"
+    for node in nodes:
+        if node.ready and promised[node.name] > 1000 * units.quantity(node.status.allocatable["cpu"]):
+            yield f"{node.name} has promised {promised[node.name]}m cpu"
