@@ -11,7 +11,7 @@ from msgspec import Meta, field
 
 from moorage import textfile
 from moorage.errors import MoorageError
-from moorage.kube import documents
+from moorage.kube import documents, rfc3339
 from moorage.kube.errors import InvalidSpec
 from moorage.kube.model import Manifest, Model
 from moorage.kube.ownership import digest
@@ -110,8 +110,8 @@ def _spec(commitment: Commitment, creator: str) -> Manifest:
     }
     has_flavor = commitment.flavor_name or commitment.flavor_extra_specs
     ours = {
-        "startTime": start and f"{start:%Y-%m-%dT%H:%M:%SZ}",
-        "endTime": end and f"{end:%Y-%m-%dT%H:%M:%SZ}",
+        "startTime": start and rfc3339.stamp(start),
+        "endTime": end and rfc3339.stamp(end),
         "nodeSelector": commitment.availability_zone and {_ZONE: commitment.availability_zone},
         "namespaces": commitment.namespaces,
         "project": "" if has_flavor else str(commitment.project_id),

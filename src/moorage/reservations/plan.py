@@ -9,7 +9,7 @@ from moorage.capacity import ledger, names
 from moorage.capacity.amounts import NOTHING, Amounts
 from moorage.capacity.api import Hold, HoldSpec, Purpose
 from moorage.capacity.ledger import Verdict
-from moorage.kube import placement
+from moorage.kube import placement, rfc3339
 from moorage.kube.builtin import Node
 from moorage.kube.errors import Waiting
 from moorage.kube.model import READY, Condition, Manifest, without_nulls
@@ -119,9 +119,7 @@ def on_the_ledger(reservation: Reservation, hold: Hold, now: datetime) -> Reserv
     if verdict is Verdict.PLACING:
         return undecided(reservation, Waiting("Placing", message or "the nodes have yet to confirm the room"), hold)
     facts, start = _facts(reservation, hold), reservation.spec.moorage.start_time
-    words = f"holds {_amount(hold)}" + (
-        f"; claims start at {start:%Y-%m-%dT%H:%M:%SZ}" if start and start > now else ""
-    )
+    words = f"holds {_amount(hold)}" + (f"; claims start at {rfc3339.stamp(start)}" if start and start > now else "")
     conditions = [Condition.of(READY, True, "Active", words), Condition.of(HELD, True, "Placeholders")]
     return ReservationStatus(conditions=conditions, phase=Phase.ACTIVE, host=facts.hosts[0], moorage=facts)
 

@@ -3,6 +3,7 @@
 import base64
 from datetime import UTC, datetime
 
+from moorage.kube import rfc3339
 from moorage.kube.builtin import Secret
 from moorage.kube.context import Context
 from moorage.kube.controller import Reconciler
@@ -31,7 +32,7 @@ async def reconcile(token: Token, ctx: Context) -> TokenStatus:
     await ctx.apply(Secret.manifest(target.name, data=data, immutable=not spec.refresh))
 
     expiry = claims.issued + claims.lifetime
-    until = f"{datetime.fromtimestamp(expiry, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    until = rfc3339.stamp(datetime.fromtimestamp(expiry, UTC))
     ready = Condition.of(READY, False, "Expired", f"the JWT expired at {until}; delete its Secret to get a new one")
     if now < expiry:
         ready = Condition.of(READY, True, "Issued", f"Secret {target.name} has a JWT that is valid until {until}")

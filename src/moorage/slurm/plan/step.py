@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from moorage.kube import rfc3339
 from moorage.kube.model import Manifest
 from moorage.slurm import names
 from moorage.slurm.plan.fleet import Intent
@@ -65,7 +66,7 @@ def condition_patch(worker: Worker, now: datetime) -> list[Manifest]:
     present = {
         each.type: each.message for each in worker.pod.status.conditions if each.type.startswith(STATE_CONDITION)
     }
-    since = {"lastTransitionTime": f"{now:%Y-%m-%dT%H:%M:%SZ}"}
+    since = {"lastTransitionTime": rfc3339.stamp(now)}
     return [
         *({"type": type, "$patch": "delete"} for type in sorted(present.keys() - wanted)),
         *(
@@ -83,7 +84,7 @@ def _metadata(worker: Worker, intent: Intent, policy: Policy) -> Manifest:
     if not worker.cordoned_by_hand:
         annotations |= dict.fromkeys((names.POD_CORDON, names.CORDONED_BY_US), "true" if intent.cordon else None)
     if worker.slurm_answers:
-        deadline = worker.deadline and f"{datetime.fromtimestamp(worker.deadline, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        deadline = worker.deadline and rfc3339.stamp(datetime.fromtimestamp(worker.deadline, UTC))
         annotations[names.POD_DEADLINE] = deadline or None
     patch = {}
     for key, wanted, present in (
