@@ -6,11 +6,13 @@ from importlib import resources
 
 from moorage.flux.api import MiniCluster
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.expansion import literal
 from moorage.kube.model import Manifest
 from moorage.storage import directives, names
 from moorage.storage.api import State, Workflow
 
 FIELD = "spec.moorage.directives"
+_AWAIT_MOUNTS = resources.files(__package__).joinpath("await-mounts.sh").read_text()
 _VOLUME = "moorage-storage"
 # A pod's volumes are fixed before its node is known. So it mounts an empty directory, and the storage appears in it.
 _MOUNT = {"name": _VOLUME, "mountPath": names.MOUNT_PREFIX, "mountPropagation": "HostToContainer", "readOnly": True}
@@ -69,12 +71,11 @@ def with_storage(template: Manifest, runner: str, of_cluster: Workflow, nodes: S
 
 def _waiter(runner: Manifest, first: Manifest, of_cluster: Workflow) -> Manifest:
     mounted = [each for each in directives.parse(of_cluster.spec.dw_directives) if each.is_mounted]
-    script = resources.files(__package__).joinpath("await-mounts.sh").read_text()
     paths = [directives.mount_path(of_cluster, each) for each in mounted]
     return {
         **{field: runner[field] for field in ("image", "imagePullPolicy", "securityContext") if field in runner},
         "name": _VOLUME,
-        "command": ["/bin/bash", "-c", script.replace("$", "$$"), "await-mounts.sh", *paths],
+        "command": ["/bin/bash", "-c", literal(_AWAIT_MOUNTS), "await-mounts.sh", *paths],
         "resources": first.get("resources", {}),
         "volumeMounts": [_MOUNT],
     }

@@ -8,6 +8,7 @@ from moorage.flux.api.container import DEFAULT_IMAGE, Resources
 from moorage.flux.api.flux import DEFAULT_VIEW
 from moorage.flux.api.security import SecurityContext
 from moorage.flux.build import entrypoints, volumes
+from moorage.kube.expansion import literal
 from moorage.kube.model import Manifest
 
 _FOR_EVER = 2**31 - 1
@@ -42,7 +43,7 @@ def of_brokers(cluster: MiniCluster) -> tuple[list[Manifest], list[Manifest]]:
 def of_services(spec: MiniClusterSpec) -> list[Manifest]:
     return [
         _common(service, volumes.mounts(spec.services, index))
-        | {"command": None if service.no_wrap_entrypoint else _shell(_unexpanded(service.command))}
+        | {"command": None if service.no_wrap_entrypoint else _shell(literal(service.command))}
         for index, service in enumerate(spec.services)
     ]
 
@@ -119,11 +120,6 @@ def _shell(text: str) -> list[str] | None:
     if not text:
         return None
     return [text] if shlex.quote(text) == text else ["/bin/sh", "-c", text]
-
-
-def _unexpanded(text: str) -> str:
-    """In a container's command, the kubelet would turn `$$` into `$` and `$(NAME)` into a variable's value."""
-    return text.replace("$", "$$")
 
 
 def _resources(resources: Resources) -> Manifest | None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from moorage.kube.builtin import Service
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.expansion import literal
 from moorage.kube.model import CustomResource, Manifest
 from moorage.slurm import scripts
 from moorage.slurm.api.common import KeyRef, Metadata, PodTemplate, ServiceTemplate
@@ -94,11 +95,6 @@ def private_copy(image: Manifest, user: Manifest | None = None) -> Manifest:
 
 def run_script(name: str) -> list[str]:
     return [literal(word) for word in scripts.command(name)]
-
-
-def literal(text: str) -> str:
-    """Keeps Kubernetes from expanding `$(NAME)` in a command, an argument or a variable."""
-    return text.replace("$", "$$")
 
 
 def env(**variables: object) -> list[Manifest]:

@@ -4,6 +4,7 @@ from moorage.capacity import names as capacity
 from moorage.kube import placement
 from moorage.kube.builtin import Node, PersistentVolumeClaim, Pod, PodDisruptionBudget, Service
 from moorage.kube.errors import InvalidSpec
+from moorage.kube.expansion import literal
 from moorage.kube.model import Manifest
 from moorage.kube.ownership import digest
 from moorage.slurm import names
@@ -159,13 +160,13 @@ def _slurmd(node_set: NodeSet, site: Site, version: Version, words: str) -> Mani
     probes = pods.probes(_PORT, "http" if version.has_http else "socket")
     if check := spec.moorage.health and spec.moorage.health.check:
         timing = {key: value for key, value in check.to_manifest().items() if key != "command"}
-        probes["readinessProbe"] = {"exec": {"command": list(map(pods.literal, check.command))}, **timing}
+        probes["readinessProbe"] = {"exec": {"command": list(map(literal, check.command))}, **timing}
     container = pods.daemon(
         SLURMD,
         spec.slurmd,
         _PORT,
         # The quotes are part of the argument: the image's entrypoint splits its arguments once more.
-        args=["-Z", "--conf-server", site.conf_server, "--conf", pods.literal(f"'{words}'")],
+        args=["-Z", "--conf-server", site.conf_server, "--conf", literal(f"'{words}'")],
         volumeMounts=[pods.mount("slurm-etc", pods.ETC, read_only=True), pods.LOG_MOUNT],
         securityContext={} if node_set.borrowed else _PRIVILEGED,
         lifecycle={"preStop": {"exec": {"command": pods.run_script("stop-worker.sh")}}},
