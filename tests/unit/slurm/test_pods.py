@@ -6,6 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_ssh_private_key
 
 from moorage.kube.errors import InvalidSpec
+from moorage.slurm import host_keys
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi
 from moorage.slurm.build import accounting, controller, login, restapi, ssh, worker
 from moorage.slurm.build.files import Files
@@ -146,7 +147,8 @@ def test_a_users_sackd_options_join_ours_in_one_value():
 
 
 def test_host_keys_are_of_the_type_in_their_name_and_rsa_is_strong():
-    data = {name: base64.b64decode(value) for name, value in ssh.host_keys(resource(LoginSet), {})["data"].items()}
+    secret = ssh.host_keys_secret(resource(LoginSet), {}, host_keys.generate())
+    data = {name: base64.b64decode(value) for name, value in secret["data"].items()}
 
     for kind in ("rsa", "ecdsa", "ed25519"):
         assert kind.encode() in data[f"ssh_host_{kind}_key.pub"].split()[0]

@@ -1,19 +1,16 @@
 """sshd and sssd, for login nodes and for workers that allow ssh."""
 
 import base64
-from collections.abc import Sequence
-
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from collections.abc import Mapping
 
 from moorage.kube.builtin import ConfigMap, Secret
 from moorage.kube.model import CustomResource, Manifest
+from moorage.slurm import host_keys
 from moorage.slurm.api.common import KeyRef
 from moorage.slurm.build import conf, pods
 from moorage.slurm.build.merge import merge
 from moorage.slurm.build.site import USER_KEYS
 
-_KEY_FILES = [f"ssh_host_{kind}_key" for kind in ("rsa", "ecdsa", "ed25519")]
 # sshd keeps the first value of a keyword, so a default is left out when the user sets it.
 _DEFAULTS = {
     "UsePAM": "yes",
@@ -27,21 +24,9 @@ def host_keys_name(owner: CustomResource) -> str:
     return f"{owner.name}-ssh-host-keys"
 
 
-def host_keys(owner: CustomResource, metadata: Manifest) -> Manifest:
-    """A Secret with new keys. Not pure, and slow: call it only when the Secret is missing."""
-    keys: Sequence[rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey] = (
-        rsa.generate_private_key(65537, 3072),
-        ec.generate_private_key(ec.SECP256R1()),
-        ed25519.Ed25519PrivateKey.generate(),
-    )
-    encoding, data = serialization.Encoding, {}
-    for name, key in zip(_KEY_FILES, keys, strict=True):
-        data[name] = key.private_bytes(encoding.PEM, serialization.PrivateFormat.OpenSSH, serialization.NoEncryption())
-        data[f"{name}.pub"] = (
-            key.public_key().public_bytes(encoding.OpenSSH, serialization.PublicFormat.OpenSSH) + b"\n"
-        )
-    encoded = {name: base64.b64encode(content).decode() for name, content in data.items()}
-    return Secret.manifest(host_keys_name(owner), metadata, data=encoded, immutable=True)
+def host_keys_secret(owner: CustomResource, metadata: Manifest, files: Mapping[str, bytes]) -> Manifest:
+    data = {name: base64.b64encode(content).decode() for name, content in files.items()}
+    return Secret.manifest(host_keys_name(owner), metadata, data=data, immutable=True)
 
 
 def config(owner: CustomResource, metadata: Manifest, extra: str, root_keys: str = "") -> Manifest:
@@ -59,7 +44,7 @@ def config(owner: CustomResource, metadata: Manifest, extra: str, root_keys: str
 
 def with_ssh(owner: CustomResource, spec: Manifest, sssd: KeyRef | None) -> Manifest:
     """Mounts each file by itself, so that the rest of the image's /etc/ssh stays. Such mounts never update."""
-    modes = {f"{name}{end}": mode for name in _KEY_FILES for end, mode in (("", 0o600), (".pub", 0o644))}
+    modes = {f"{name}{end}": mode for name in host_keys.FILES for end, mode in (("", 0o600), (".pub", 0o644))}
     items = [{"key": name, "path": name, "mode": mode} for name, mode in modes.items()]
     volumes = [
         pods.projected("ssh-host-keys", 0o600, {"secret": {"name": host_keys_name(owner), "items": items}}),

@@ -6,6 +6,7 @@ from moorage.kube.builtin import Secret
 from moorage.kube.context import Context
 from moorage.kube.model import CustomResource, Manifest
 from moorage.kube.ownership import digest
+from moorage.slurm import host_keys
 from moorage.slurm.api.common import KeyRef
 from moorage.slurm.build import ssh
 from moorage.slurm.control import cluster
@@ -19,7 +20,8 @@ async def provide(
     await ctx.apply(config)
     keys = await ctx.load(Secret, ssh.host_keys_name(owner))
     if keys is None:
-        keys = await ctx.create(Secret, await asyncio.to_thread(ssh.host_keys, owner, config["metadata"]))
+        files = await asyncio.to_thread(host_keys.generate)
+        keys = await ctx.create(Secret, ssh.host_keys_secret(owner, config["metadata"], files))
     return {
         "sshd-conf": digest(config["data"]),
         "sssd-conf": digest([sssd_conf, keys.data]),  # with the keys, so that a password in it cannot be guessed
