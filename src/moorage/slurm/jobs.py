@@ -11,6 +11,7 @@ from moorage.kube.execute import Finished, Sink, execute
 from moorage.kube.model import READY, CustomResource, Key
 from moorage.slurm import scripts
 from moorage.slurm.api import Controller, LoginSet, NodeSet
+from moorage.slurm.members import belongs
 from moorage.slurm.names import LOGIN, SLURMD
 
 
@@ -122,7 +123,7 @@ async def submit_host(client: Client, controller: Controller) -> tuple[Key, str]
     """A login pod or, for a cluster without a LoginSet, a worker."""
 
     def ours(members: Sequence[LoginSet] | Sequence[NodeSet]) -> list[CustomResource]:
-        return [each for each in members if each.spec.controller_ref.name == controller.name]
+        return [each for each in members if belongs(each, controller.key)]
 
     members, role = ours(await client.list(LoginSet, controller.namespace)), LOGIN
     if not members:

@@ -13,7 +13,7 @@ from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi
 from moorage.slurm.api.common import duration
 from moorage.slurm.api.site import JobStorage
 from moorage.slurm.build import attributes, orders, pods, worker
-from moorage.slurm.build.controller import claim_spec
+from moorage.slurm.build.controller import state_claim
 from moorage.slurm.plan import fleet
 
 _DNS_NAME = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*"
@@ -36,7 +36,7 @@ _IMMUTABLE: dict[type[CustomResource], dict[str, Callable[..., object]]] = {
         ),
         "spec.persistence.enabled": lambda each: bool(each.spec.persistence and each.spec.persistence.enabled),
         "spec.persistence.existingClaim": lambda each: getattr(each.spec.persistence, "existing_claim", ""),
-        "spec.persistence": lambda each: _claim_template(each),
+        "spec.persistence": state_claim,  # a StatefulSet cannot change it; to grow the volume, edit the claim itself
     },
     Accounting: {"spec.jwtHs256KeyRef": lambda each: each.spec.jwt_key_ref or each.spec.jwt_hs256_key_ref},
     Token: {"spec.jwtHs256KeyRef": lambda each: each.spec.jwt_key},
@@ -68,8 +68,10 @@ def controller(controller: Controller) -> None:
     with gathered() as flaws:
         if len(controller.cluster_name) > 40:
             flaws.add("spec.clusterName", f"{controller.cluster_name} is longer than Slurm's 40 characters")
-        for field in ("shared_volumes", "users", "accounts", "qos"):
-            _distinct(flaws, f"spec.moorage.{field.replace('_v', 'V')}", (each.name for each in getattr(extras, field)))
+        _distinct(flaws, "spec.moorage.sharedVolumes", (each.name for each in extras.shared_volumes))
+        _distinct(flaws, "spec.moorage.users", (each.name for each in extras.users))
+        _distinct(flaws, "spec.moorage.accounts", (each.name for each in extras.accounts))
+        _distinct(flaws, "spec.moorage.qos", (each.name for each in extras.qos))
         _distinct(flaws, "spec.moorage.users", (f"uid {user.uid}" for user in extras.users))
         for reserved in sorted({user.name for user in extras.users} & {"root", "slurm"}):
             flaws.add("spec.moorage.users", f"{reserved} is the system's own")
@@ -156,12 +158,6 @@ def token(token: Token) -> int:
         if token.spec.refresh and seconds < _SHORTEST_REFRESH:
             flaws.add("spec.lifetime", f"must be at least {_SHORTEST_REFRESH}s for a token that is refreshed")
     return min(max(seconds, 0), 2**31 - 2)
-
-
-def _claim_template(controller: Controller) -> object:
-    """A StatefulSet cannot change it. To grow the volume, edit the claim itself."""
-    persistence = controller.spec.persistence
-    return claim_spec(persistence) if persistence and persistence.enabled and not persistence.existing_claim else None
 
 
 def _clash(one: NodeSet, other: NodeSet) -> bool:

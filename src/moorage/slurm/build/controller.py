@@ -59,7 +59,7 @@ def services(controller: Controller) -> list[Manifest]:
 
 
 def stateful_set(controller: Controller, version: Version, files: Files) -> Manifest:
-    name, persistence = workload_name(controller), controller.spec.persistence
+    name = workload_name(controller)
     spec = {
         **pods.workload_spec(
             controller.name, SLURMCTLD, controller.spec.replicas, pod_template(controller, version, files)
@@ -67,12 +67,16 @@ def stateful_set(controller: Controller, version: Version, files: Files) -> Mani
         "serviceName": f"{name}-internal",
         "podManagementPolicy": "Parallel",
     }
-    if persistence and persistence.enabled and not persistence.existing_claim:
-        spec["volumeClaimTemplates"] = [{"metadata": {"name": "statesave"}, "spec": claim_spec(persistence)}]
+    if claim := state_claim(controller):
+        spec["volumeClaimTemplates"] = [{"metadata": {"name": "statesave"}, "spec": claim}]
     return StatefulSet.manifest(name, metadata(controller), spec=spec)
 
 
-def claim_spec(persistence: Persistence) -> Manifest:
+def state_claim(controller: Controller) -> Manifest | None:
+    """The spec of the claim that the StatefulSet makes, if it makes one."""
+    persistence = controller.spec.persistence
+    if not (persistence and persistence.enabled) or persistence.existing_claim:
+        return None
     claim = {key: value for key, value in persistence.to_manifest().items() if key not in ("enabled", "existingClaim")}
     claim = {key: value for key, value in claim.items() if value not in ({}, [])}
     return {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "4Gi"}}, **claim}

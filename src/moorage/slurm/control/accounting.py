@@ -29,9 +29,8 @@ async def reconcile(accounting: Accounting, ctx: Context) -> AccountingStatus:
     jwks = await cluster.config_key(ctx, spec.jwks_key_ref, "spec.jwksKeyRef") if spec.jwks_key_ref else ""
     text = conf.slurmdbd_conf(accounting, password)
     digests = {
-        "slurmdbd-conf": digest(
-            [text, jwks, slurm_key]
-        ),  # with the key, so that the password cannot be guessed from it
+        # With the key, so that the password cannot be guessed from it.
+        "slurmdbd-conf": digest([text, jwks, slurm_key]),
         "slurm-key": digest(slurm_key),
         "jwt-hs256-key": digest(jwt_key),
     }

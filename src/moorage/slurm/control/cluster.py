@@ -12,10 +12,11 @@ from moorage.kube.context import Context
 from moorage.kube.errors import InvalidSpec, Waiting
 from moorage.kube.model import READY, Condition, CustomResource, Manifest
 from moorage.slurm import jwt, names, versions
-from moorage.slurm.api import Controller, LoginSet, NodeSet, RestApi
+from moorage.slurm.api import Controller, NodeSet, RestApi
 from moorage.slurm.api.common import KeyRef, Versioned
 from moorage.slurm.build.files import Files
 from moorage.slurm.build.site import Site
+from moorage.slurm.members import Member
 from moorage.slurm.names import Role
 from moorage.slurm.rest import Slurm
 from moorage.slurm.snapshot import Snapshot
@@ -28,7 +29,7 @@ KINDS = (Controller, RestApi, ConfigMap, Secret, Deployment, Pod)
 _last_keys: dict[str, bytes] = {}
 
 
-def by_controller(member: NodeSet | RestApi | LoginSet) -> Iterable[tuple[str, str]]:
+def by_controller(member: Member) -> Iterable[tuple[str, str]]:
     return [(member.namespace, member.spec.controller_ref.name)]
 
 
@@ -63,7 +64,7 @@ async def config_key(ctx: Context, ref: KeyRef, field: str) -> str:
     return config_map.data[ref.key]
 
 
-async def joined(ctx: Context, member: NodeSet | RestApi | LoginSet) -> tuple[Site, Files]:
+async def joined(ctx: Context, member: Member) -> tuple[Site, Files]:
     """The cluster that a member belongs to, and the configuration that it has now."""
     controller = await ctx.require(Controller, member.spec.controller_ref.name, "spec.controllerRef")
     config = await ctx.load(ConfigMap, controller.config_name)

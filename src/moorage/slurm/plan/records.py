@@ -31,9 +31,8 @@ def obsolete(node_set: NodeSet, slot: str, node: SlurmNode, wanted: Collection[s
     if spec.per_node:
         return spec.prune_slurm_node_records == "NodeNotFound" and slot not in hosts
     if scaling and slot.isdecimal() and int(slot) < scaling.max_replicas:
-        return node.lost or not describes(
-            node, attributes.declared(node_set, sized=True)
-        )  # the sidecar then makes a right one
+        # The sidecar then makes a right one.
+        return node.lost or not describes(node, attributes.declared(node_set, sized=True))
     # With the host's network the next pod may get another name.
     return slot not in wanted or bool(spec.template.spec.get("hostNetwork"))
 
