@@ -18,7 +18,7 @@ from moorage.kube import events
 from moorage.kube.builtin import Secret
 from moorage.kube.cache import Cache
 from moorage.kube.client import Client
-from moorage.kube.model import Key
+from moorage.kube.view import View
 from moorage.slurm.api import Controller
 from moorage.slurm.build import burst_buffer
 
@@ -42,16 +42,18 @@ def url(controller: Controller) -> str:
 
 
 def routes(client: Client, cache: Cache) -> list[web.RouteDef]:
-    workflows = Workflows(client, cache)
+    workflows, view = Workflows(client, cache), View(cache)
 
     async def serve(request: web.Request) -> web.Response:
+        if cache.unsynced:
+            raise web.HTTPServiceUnavailable
         step = request.match_info["step"]
         try:
             async with asyncio.timeout(_POLL_SECONDS):
-                controller = await _caller(request, cache)
+                controller = await _caller(request, view)
                 call = _decode(await request.read())
                 try:
-                    return web.Response(text=await _STEPS[step](Steps(controller, call, workflows, client, cache)))
+                    return web.Response(text=await _STEPS[step](Steps(controller, call, workflows, client, view)))
                 except Failure as failure:
                     words = " ".join(str(failure).split())
             # A refused submission is no event, and nor is the end of a job whose hook Slurm has killed.
@@ -67,12 +69,9 @@ def routes(client: Client, cache: Cache) -> list[web.RouteDef]:
     return [web.post(f"/slurm/{{namespace}}/{{name}}/{{step:{'|'.join(_STEPS)}}}", serve)]
 
 
-async def _caller(request: web.Request, cache: Cache) -> Controller:
-    if cache.unsynced:
-        raise web.HTTPServiceUnavailable
-    controller = cache.store(Controller).get(Key(request.match_info["namespace"], request.match_info["name"]))
-    if isinstance(controller, Controller):
-        secret = await cache.contents(Secret, Key(controller.namespace, burst_buffer.secret_name(controller)))
+async def _caller(request: web.Request, view: View) -> Controller:
+    if controller := view.get(Controller, request.match_info["name"], namespace=request.match_info["namespace"]):
+        secret = await view.load(Secret, burst_buffer.secret_name(controller), namespace=controller.namespace)
         token = secret.data.get(burst_buffer.TOKEN) if secret else None
         offered = request.headers.get("Authorization", "").encode(errors="replace")
         if token and hmac.compare_digest(offered, b"Bearer " + token):

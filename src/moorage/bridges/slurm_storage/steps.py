@@ -8,9 +8,9 @@ from moorage.bridges.slurm_storage import jobs, offers, submission
 from moorage.bridges.slurm_storage.jobs import Call, Failure
 from moorage.bridges.slurm_storage.workflows import Lost, Workflows
 from moorage.kube.builtin import Pod
-from moorage.kube.cache import Cache
 from moorage.kube.client import Client
 from moorage.kube.errors import Waiting
+from moorage.kube.view import View
 from moorage.slurm import names
 from moorage.slurm.api import Controller, RestApi
 from moorage.slurm.api.site import JobStorage
@@ -31,17 +31,17 @@ class Steps:
     call: Call
     workflows: Workflows
     client: Client
-    cache: Cache
+    view: View
 
     async def check(self) -> str:
         """Returns what the job must ask of its nodes. Without a RestApi they say nothing, so nothing is asked."""
-        submission.check_identity(self.call, self.controller.namespace, self.cache)
-        wanted = submission.check_lines(self.call, self.cache)
-        return offers.constraint(wanted) if self.cache.store(RestApi).find(by_controller, self.controller.key) else ""
+        submission.check_identity(self.call, self.controller.namespace, self.view)
+        wanted = submission.check_lines(self.call, self.view)
+        return offers.constraint(wanted) if self.view.find(RestApi, by_controller, self.controller.key) else ""
 
     async def setup(self) -> str:
         """Returns the job's variables."""
-        submission.check_identity(self.call, self.controller.namespace, self.cache)
+        submission.check_identity(self.call, self.controller.namespace, self.view)
         workflow = await self.workflows.in_use(self.controller, self.call.job)
         if workflow and workflow.metadata.annotations.get(jobs.ATTEMPT) != self.call.attempt:
             await self._release(workflow, hurry=False)
@@ -138,7 +138,7 @@ class Steps:
 
     def _hosts(self) -> list[str]:
         """Workers on one Kubernetes node share its allocation."""
-        pods = self.cache.store(Pod).find(names.by_cluster, self.controller.key)
+        pods = self.view.find(Pod, names.by_cluster, self.controller.key)
         hosts = {slurm_name(pod): pod.spec.node_name for pod in pods if pod.spec.node_name and not pod.finished}
         nodes = list(hostlist.expand(self.call.nodes))
         if strangers := [node for node in nodes if node not in hosts]:

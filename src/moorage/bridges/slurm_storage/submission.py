@@ -2,10 +2,8 @@
 
 from moorage.bridges.slurm_storage.jobs import Call, Failure
 from moorage.kube.builtin import Namespace
-from moorage.kube.cache import Cache
 from moorage.kube.errors import InvalidSpec
-from moorage.kube.model import Key
-from moorage.kube.store import every
+from moorage.kube.view import View
 from moorage.storage import directives, grammar, identity, sizes
 from moorage.storage.api import DWDirectiveRule, NnfNode
 from moorage.storage.api.workflow import MAX_DIRECTIVES
@@ -14,24 +12,23 @@ from moorage.storage.faults import Fault
 from moorage.storage.plan import room
 
 
-def check_identity(call: Call, namespace: str, cache: Cache) -> None:
-    found = cache.store(Namespace).get(Key("", namespace))
-    if objection := identity.objection(found if isinstance(found, Namespace) else None, call.uid, call.gid):
+def check_identity(call: Call, namespace: str, view: View) -> None:
+    if objection := identity.objection(view.get(Namespace, namespace, namespace=""), call.uid, call.gid):
         raise Failure(objection)
 
 
-def check_lines(call: Call, cache: Cache) -> list[Directive]:
+def check_lines(call: Call, view: View) -> list[Directive]:
     if len(call.directives) > MAX_DIRECTIVES:
         raise Failure(f"a job may have at most {MAX_DIRECTIVES} #DW lines")
     try:
-        grammar.check(call.directives, grammar.rule_sets(cache.store(DWDirectiveRule).find(every, None)))
+        grammar.check(call.directives, grammar.rule_sets(view.everywhere(DWDirectiveRule)))
         wanted = directives.parse(call.directives)
         directives.check_together(wanted)
     except InvalidSpec as error:
-        raise Failure(str(error).partition(": ")[2]) from error  # a Workflow's field means nothing to sbatch's user
+        raise Failure(error.problem) from error  # a Workflow's field means nothing to sbatch's user
     except Fault as error:
         raise Failure(str(error)) from error
-    largest = max((node.status.capacity for node in cache.store(NnfNode).find(every, None)), default=0)
+    largest = max((node.status.capacity for node in view.everywhere(NnfNode)), default=0)
     if (need := room.need(wanted)) > largest:
         pools = f"the largest pool has {sizes.show(largest)}" if largest else "no node has a pool"
         raise Failure(f"the job needs {sizes.show(need)} on each node, with the file systems' overhead, and {pools}")
