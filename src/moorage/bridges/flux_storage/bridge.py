@@ -1,10 +1,10 @@
 """Walks a MiniCluster's Workflow in step with its pods."""
 
-from moorage.bridges.flux_storage import pods, steps
+from moorage.bridges.flux_storage import plan, pods, steps
 from moorage.bridges.flux_storage.pods import FIELD
 from moorage.flux import extension
 from moorage.flux.api import MiniCluster
-from moorage.flux.plan.crew import Crew, index_of
+from moorage.flux.plan.crew import Crew
 from moorage.flux.plan.state import Phase
 from moorage.flux.plan.state import State as Shown
 from moorage.kube.admission import Review
@@ -51,14 +51,14 @@ class Bridge(extension.Storage):
         if state.phase is Phase.FINISHED:
             return await steps.wind_up(launched, crew, workflow, state, ctx)
         if workflow is None or workflow.deleting or workflow.spec.desired_state.rank > State.PRE_RUN.rank:
-            return Shown(Phase.FINISHED, steps.LOST, "its Workflow was torn down while the cluster was running")
+            return Shown(Phase.FINISHED, plan.LOST, "its Workflow was torn down while the cluster was running")
         if workflow.status.status is Progress.ERROR:
-            return Shown(Phase.FINISHED, steps.FAILED, workflow.status.message)
+            return Shown(Phase.FINISHED, plan.FAILED, workflow.status.message)
         assert crew
         if not await _place(launched, crew, workflow, ctx) or workflow.is_at(State.PRE_RUN):
             return state
         await steps.advance(workflow, ctx)
-        return state if state.reason == "Suspended" else steps.staging(Phase.WAITING, workflow, "in")
+        return state if state.reason == "Suspended" else plan.staging(Phase.WAITING, workflow, "in")
 
     async def release(self, cluster: MiniCluster, ctx: Context) -> bool:
         workflow = _workflow_of(cluster, ctx)
@@ -117,14 +117,6 @@ async def _place(launched: MiniCluster, crew: Crew, workflow: Workflow, ctx: Con
         # A pod that was bound elsewhere before the claim was pinned would wait for ever. Its successor will not.
         await family.remove(ctx, [pod for pod in placed if pod.spec.node_name not in computes.names])
         return True
-    waiting = [pod for pod in crew.living if pod not in placed]
-    undecided = len(crew.living) < crew.size or not all(pod.unschedulable for pod in waiting)
-    if (
-        computes is None
-        or undecided
-        or len(placed) < min(launched.spec.quorum, crew.size)
-        or 0 not in map(index_of, placed)
-    ):
-        return False
-    await steps.list_computes(workflow, {pod.spec.node_name for pod in placed}, ctx)
-    return True
+    nodes = plan.nodes(launched.spec, crew) if computes else set()
+    await steps.list_computes(workflow, nodes, ctx)
+    return bool(nodes)
