@@ -1,18 +1,15 @@
 """MiniClusters that name an Allocation, or that buy one when they do not fit at home."""
 
-import time
 from functools import partial, reduce
 from operator import or_
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from moorage.bridges.overflow import flux_copy
+from moorage.bridges.overflow import flux_copy, forecast
 from moorage.capacity import quota
-from moorage.capacity.amounts import A_POD, Amounts
+from moorage.capacity.amounts import Amounts
 from moorage.capacity.control import books
 from moorage.capacity.overflow import Overflow
-from moorage.capacity.page import accepts
 from moorage.federation import config
 from moorage.federation.api import Dispatch, Solver
 from moorage.federation.api.common import Ref, Terms
@@ -26,23 +23,13 @@ from moorage.flux.extension import DISPATCHED, Elsewhere
 from moorage.flux.plan import state
 from moorage.flux.plan.state import Phase, State
 from moorage.kube.admission import Review
-from moorage.kube.builtin import Job, Node, Pod, ResourceQuota
+from moorage.kube.builtin import ResourceQuota
 from moorage.kube.context import Context
 from moorage.kube.errors import InvalidSpec, Waiting
 from moorage.kube.model import Key
-from moorage.kube.store import by_namespace, by_owner
+from moorage.kube.store import by_namespace
 
 _FIELD = "spec.moorage.overflow"
-_LANDING_SECONDS = 20
-
-
-class _Landing(NamedTuple):
-    """Room that a cluster has been told is there, and that its pods have yet to take."""
-
-    cluster: Key
-    need: Amounts
-    nodes: list[str]
-    until: float
 
 
 class Abroad(Elsewhere):
@@ -50,7 +37,7 @@ class Abroad(Elsewhere):
     reads = (*sending.KINDS, *books.KINDS)
 
     def __init__(self) -> None:
-        self._landings: dict[str, _Landing] = {}
+        self._forecast = forecast.Forecast()
 
     async def check(self, cluster: MiniCluster, review: Review) -> None:
         key, overflow, old = sending.allocation_of(cluster), cluster.spec.moorage.overflow, review.previous(MiniCluster)
@@ -61,7 +48,7 @@ class Abroad(Elsewhere):
         if overflow:
             await sending.check_may_buy(overflow, review)
             _size(cluster, (await config.or_defaults(review)).gpu_resource)
-            if not _at_home(cluster):
+            if not forecast.demand(cluster):
                 raise InvalidSpec(_FIELD, "needs the runner's resources, to tell whether it fits and what to buy")
             if _count(cluster) > overflow.max_size:
                 review.warnings.append(f"{_FIELD}.maxSize: it can have {_count(cluster)} pods, so it will wait at home")
@@ -99,28 +86,7 @@ class Abroad(Elsewhere):
         quotas = ctx.find(ResourceQuota, by_namespace, cluster.namespace)
         if quota.shortage(quotas, pods.template(cluster)["spec"], cluster.spec.size):
             return None  # overflow is for a full cluster, and no way round a quota
-        return None if self._fits(cluster, ctx) else await _buy(cluster, overflow, ctx)
-
-    def _fits(self, cluster: MiniCluster, ctx: Context) -> bool:
-        """A forecast, which counts the clusters that it has just let start. The scheduler has the last word."""
-        ledger, spec, need = books.Books(ctx), pods.template(cluster)["spec"], _at_home(cluster) + A_POD
-        usable = (
-            node for node in ctx.everywhere(Node) if node.ready and not node.spec.unschedulable and accepts(node, spec)
-        )
-        free = {node.name: page.free for node in usable if (page := ledger.page(node.name))}
-        self._landings.pop(cluster.metadata.uid, None)
-        self._landings = {uid: each for uid, each in self._landings.items() if each.until > time.monotonic()}
-        for landing in self._landings.values():
-            job = ctx.at(Job, landing.cluster)
-            bound = sum(bool(pod.spec.node_name) for pod in ctx.find(Pod, by_owner, job.metadata.uid)) if job else 0
-            for node in filter(free.__contains__, landing.nodes[bound:]):
-                free[node] -= landing.need
-                ctx.wake_in(landing.until - time.monotonic())
-        places = [node for node, left in free.items() for _ in range(min(left[name] // need[name] for name in need))]
-        if fits := len(places) >= cluster.spec.size:
-            until = time.monotonic() + _LANDING_SECONDS
-            self._landings[cluster.metadata.uid] = _Landing(cluster.key, need, places[: cluster.spec.size], until)
-        return fits
+        return None if self._forecast.fits(cluster, ctx) else await _buy(cluster, overflow, ctx)
 
 
 async def _buy(cluster: MiniCluster, overflow: Overflow, ctx: Context) -> Key:
@@ -129,10 +95,6 @@ async def _buy(cluster: MiniCluster, overflow: Overflow, ctx: Context) -> Key:
         return await sending.buy(cluster, size, overflow, Terms(count=_count(cluster), share_nodes=True), ctx)
     except Waiting as wait:
         raise Waiting(wait.reason, f"there is no room at home: {wait}") from wait
-
-
-def _at_home(cluster: MiniCluster) -> Amounts:
-    return quota.demand_of(pods.template(cluster)["spec"], "limits", "requests")
 
 
 def _size(cluster: MiniCluster, gpu_resource: str) -> Amounts:
