@@ -9,7 +9,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from moorage.capacity import page
 from moorage.kube import wire
 from moorage.kube.builtin import ConfigMap, Namespace, Node, Secret
 from moorage.kube.context import Context
@@ -17,11 +16,12 @@ from moorage.kube.controller import Grant, Reconciler
 from moorage.kube.errors import Waiting
 from moorage.kube.manager import HOME
 from moorage.kube.ownership import digest
-from moorage.reservations import config, extra_specs, plan
-from moorage.reservations.api import HYPERVISOR_TYPE, Answer, Phase, Reservation
+from moorage.reservations import config, plan
+from moorage.reservations.api import Answer, Phase, Reservation
 from moorage.reservations.config import Config
 from moorage.reservations.control import caps
 from moorage.reservations.external import scheduler
+from moorage.reservations.external.hosts import candidates
 from moorage.reservations.external.nova import Hypervisor, Nova
 from moorage.reservations.external.web import ServiceError
 
@@ -57,7 +57,8 @@ class Asker:
         self, reservation: Reservation, hypervisors: Sequence[Hypervisor] | None, settings: Config, ctx: Context
     ) -> None:
         spec, before = reservation.spec, reservation.status.moorage.answer or Answer()
-        offered, question = _candidates(reservation, hypervisors, ctx), plan.question(spec)
+        offered = candidates(reservation, hypervisors, {node.name: node for node in ctx.everywhere(Node)})
+        question = plan.question(spec)
         hosts = {each.host for each in offered}
         if before.question == question and reservation.status.phase is not Phase.FAILED and hosts & set(before.hosts):
             return await _record(reservation, replace(before, problem=""), ctx)
@@ -93,23 +94,6 @@ async def _hypervisors(settings: Config, ctx: Context) -> Sequence[Hypervisor] |
     if reading.value is None:
         raise ServiceError(reading.problem)
     return reading.value
-
-
-def _candidates(reservation: Reservation, hypervisors: Sequence[Hypervisor] | None, ctx: Context) -> list[Hypervisor]:
-    spec = reservation.spec
-    assert spec.nova
-    wanted, constraints = spec.nova.flavor_extra_specs[HYPERVISOR_TYPE], plan.constraints(spec)
-    nodes = {node.name: node for node in ctx.everywhere(Node)}
-    if hypervisors is None:
-        label = f"{extra_specs.CAPABILITY}hypervisor_type"
-        hypervisors = [Hypervisor(name, name, node.metadata.labels.get(label, wanted)) for name, node in nodes.items()]
-
-    def suits(host: str) -> bool:
-        if node := nodes.get(host):
-            return node.ready and not node.spec.unschedulable and page.accepts(node, constraints)
-        return spec.moorage.count == 1 and not spec.moorage.node_selector  # the scheduler knows of neither
-
-    return [each for each in hypervisors if each.type == wanted and suits(each.host)]
 
 
 async def _note_problem(reservation: Reservation, problem: str, ctx: Context) -> None:
