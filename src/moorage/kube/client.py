@@ -14,7 +14,7 @@ from msgspec import Raw
 
 from moorage import __version__
 from moorage.errors import MoorageError
-from moorage.kube import metrics, wire
+from moorage.kube import bodies, metrics, wire
 from moorage.kube.credentials import Access, Credentials
 from moorage.kube.errors import ApiError, NotFound, Refused, Unreachable
 from moorage.kube.model import FIELD_MANAGER, Api, Key, Manifest, Model, R, Resource
@@ -270,12 +270,9 @@ class Client:
                 raise error
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytes:
-        chunks, size = [], 0
-        async for chunk in response.content.iter_any():
-            chunks.append(chunk)
-            if (size := size + len(chunk)) > self._most_bytes:
-                raise Unreachable(f"the API server's answer is larger than {self._most_bytes} bytes")
-        return b"".join(chunks)
+        if (body := await bodies.read(response.content.iter_any(), self._most_bytes)) is None:
+            raise Unreachable(f"the API server's answer is larger than {self._most_bytes} bytes")
+        return body
 
     @asynccontextmanager
     async def _reaching(self, what: str) -> AsyncIterator[None]:

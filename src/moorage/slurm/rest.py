@@ -9,6 +9,7 @@ import aiohttp
 import msgspec
 
 from moorage.errors import MoorageError
+from moorage.kube import bodies
 from moorage.kube.model import Manifest
 from moorage.slurm import jwt
 from moorage.slurm.snapshot import Job, Reply, SlurmNode, Snapshot
@@ -139,7 +140,6 @@ class Slurm:
 
     async def _send(self, method: str, path: str, reply: type[T], body: Any) -> T:
         token = jwt.sign(jwt.Claims("slurm", int(time.time()) - 60, 15 * 60), self.key)
-        content = bytearray()
         try:
             # Through a session, which does not ask for `Connection: close`: 24.11 answers that with broken HTTP.
             async with (
@@ -153,10 +153,8 @@ class Slurm:
                     allow_redirects=False,
                 ) as response,
             ):
-                async for chunk in response.content.iter_any():
-                    content += chunk
-                    if len(content) > _MAX_REPLY:
-                        raise SlurmError(f"slurmrestd at {self.url} sent more than {_MAX_REPLY >> 20} MiB")
+                if (content := await bodies.read(response.content.iter_any(), _MAX_REPLY)) is None:
+                    raise SlurmError(f"slurmrestd at {self.url} sent more than {_MAX_REPLY >> 20} MiB")
         except TimeoutError as error:
             raise Unanswered(f"slurmrestd at {self.url} did not answer within {self.deadline:g} s") from error
         except aiohttp.ClientError as error:

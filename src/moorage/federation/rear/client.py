@@ -17,6 +17,7 @@ from moorage.federation.api.flavour import Offer
 from moorage.federation.api.reservation import Agreed, ContractSpec
 from moorage.federation.plan.lots import Denied
 from moorage.federation.rear import messages, translate
+from moorage.kube import bodies
 from moorage.kube.model import Model
 
 T = TypeVar("T")
@@ -134,11 +135,8 @@ class Provider:
                     server_hostname=names.GATEWAY if self.peer else None,
                 ) as response,
             ):
-                answer = bytearray()
-                async for chunk in response.content.iter_any():
-                    answer += chunk
-                    if len(answer) > _MOST_BYTES:
-                        raise NoAnswer(f"the answer of {self.title} is larger than {_MOST_BYTES >> 20} MiB")
+                if (answer := await bodies.read(response.content.iter_any(), _MOST_BYTES)) is None:
+                    raise NoAnswer(f"the answer of {self.title} is larger than {_MOST_BYTES >> 20} MiB")
         except TimeoutError as error:
             raise NoAnswer(f"{self.title} did not answer in time") from error
         except aiohttp.ClientConnectorCertificateError as error:
@@ -148,12 +146,12 @@ class Provider:
         except (aiohttp.ClientError, OSError, ValueError) as error:  # their text may quote the request's headers
             raise NoAnswer(f"the call to {self.title} broke off with {type(error).__name__}") from error
         if response.status in (HTTPStatus.OK, HTTPStatus.NO_CONTENT):
-            return bytes(answer)
+            return answer
         words = f"{self.title} answered {response.status}: {self._excerpt(answer)}".removesuffix(": ")
         definite = 400 <= response.status < 500 and response.status != HTTPStatus.TOO_MANY_REQUESTS
         raise Denied(response.status, words) if definite else NoAnswer(words)
 
-    def _excerpt(self, answer: bytearray) -> str:
+    def _excerpt(self, answer: bytes) -> str:
         line = answer[:1000].decode(errors="replace").strip().partition("\n")[0]
         return "".join(filter(str.isprintable, line.replace(self.token or "\0", "")))[:300]
 

@@ -22,6 +22,7 @@ from moorage.federation.plan.lots import Denied
 from moorage.federation.rear import messages, routes
 from moorage.federation.seller.records import Customer
 from moorage.federation.seller.shop import Shop
+from moorage.kube import bodies
 from moorage.kube.builtin import ConfigMap, Secret
 from moorage.kube.cache import Cache
 from moorage.kube.client import Client
@@ -145,13 +146,11 @@ def digest_of(token: str) -> str:
 
 
 async def _body(request: web.Request, most: int) -> bytes:
-    body = bytearray()
     try:
         async with asyncio.timeout(_BODY_SECONDS):
-            while max(len(body), request.content_length or 0) <= most:
-                if not (chunk := await request.content.readany()):
-                    return bytes(body)
-                body += chunk
+            fits = (request.content_length or 0) <= most
+            if fits and (body := await bodies.read(request.content.iter_any(), most)) is not None:
+                return body
     except (TimeoutError, OSError, HttpProcessingError, web.RequestPayloadError) as error:
         raise Denied(HTTPStatus.BAD_REQUEST, "the body did not arrive whole") from error
     raise Denied(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body may have at most {most} bytes")

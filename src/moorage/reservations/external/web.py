@@ -8,6 +8,7 @@ import aiohttp
 import msgspec
 
 from moorage.errors import MoorageError
+from moorage.kube import bodies
 
 T = TypeVar("T")
 
@@ -38,11 +39,8 @@ async def call(
         ):
             if response.status not in (200, 201):
                 raise ServiceError(f"{who} answered with HTTP {response.status}")
-            text = bytearray()
-            async for chunk in response.content.iter_any():
-                text += chunk
-                if len(text) > _MOST_BYTES:
-                    raise ServiceError(f"the answer of {who} is larger than {_MOST_BYTES >> 20} MiB")
+            if (text := await bodies.read(response.content.iter_any(), _MOST_BYTES)) is None:
+                raise ServiceError(f"the answer of {who} is larger than {_MOST_BYTES >> 20} MiB")
             return msgspec.json.decode(text, type=answer), response.headers
     except TimeoutError as error:
         raise ServiceError(f"{who} did not answer in {DEADLINE:.0f} s") from error
