@@ -15,7 +15,8 @@ from moorage.kube.builtin import Job
 from moorage.kube.context import Context
 from moorage.kube.controller import Grant, Reconciler
 from moorage.kube.errors import InvalidSpec, Waiting
-from moorage.kube.model import READY, Manifest, Resource
+from moorage.kube.model import READY, Manifest
+from moorage.kube.whole import Whole, fetch_whole
 
 DISPATCHED = "moorage.hpc/Dispatched"
 """The condition that says where the Job is. Once it has been True, no other copy is ever sent."""
@@ -27,17 +28,14 @@ _MIRRORED = {"startTime", "completionTime", "active", "ready", "terminating", "s
 _MIRRORED |= {"completedIndexes", "failedIndexes", "conditions"}
 
 
-class _Whole(Resource, frozen=True):
+class _WholeJob(Whole, frozen=True):
     api = Job.api
-
-    spec: Manifest
-    status: Manifest = {}
 
 
 async def reconcile(job: Job, ctx: Context) -> None:
     if job.spec.managed_by != names.MANAGER or job.reached("Complete", "Failed"):
         return
-    if (whole := await ctx.fetch(_Whole, job.key)) is None or whole.metadata.uid != job.metadata.uid:
+    if (whole := await fetch_whole(_WholeJob, job, ctx)) is None:
         return
     told: Manifest = next((each for each in whole.status.get("conditions", ()) if each["type"] == DISPATCHED), {})
     was_sent, name = told.get("reason", _WAITING) != _WAITING, parcel.name_of(job)
@@ -81,7 +79,7 @@ def _condition(type: str, status: str, reason: str, message: str, old: Manifest,
     return {**old, "type": type, "status": status, "reason": reason, "message": message, "lastTransitionTime": since}
 
 
-def _pack(job: _Whole, packed: Parcel, allocation: Ref) -> DispatchSpec:
+def _pack(job: _WholeJob, packed: Parcel, allocation: Ref) -> DispatchSpec:
     template = job.spec["template"]
     metadata = template.get("metadata", {})
     labels = {key: value for key, value in metadata.get("labels", {}).items() if key not in _GENERATED}
@@ -100,13 +98,13 @@ def _pack(job: _Whole, packed: Parcel, allocation: Ref) -> DispatchSpec:
     )
 
 
-def _edits(job: _Whole) -> Manifest:
+def _edits(job: _WholeJob) -> Manifest:
     return {key: job.spec[key] for key in _FOLLOWED if key in job.spec}
 
 
-async def _admit(job: _Whole, review: Review) -> None:
+async def _admit(job: _WholeJob, review: Review) -> None:
     key, manager = sending.allocation_of(job), job.spec.get("managedBy", names.MANAGER)
-    if review.previous(_Whole):
+    if review.previous(_WholeJob):
         raise InvalidSpec(sending.ANNOTATION, "cannot be changed: make another Job")
     if key is None:
         raise InvalidSpec(sending.ANNOTATION, f"is needed with spec.managedBy {names.MANAGER}")
@@ -121,7 +119,7 @@ _NEW, _OLD = map(sending.names_allocation, ("object", "oldObject"))
 _OURS = f"object.spec.?managedBy.orValue('') == '{names.MANAGER}'"
 
 VALIDATOR = Validator(
-    _Whole,
+    _WholeJob,
     _admit,
     when=f"oldObject == null ? {_NEW} != null || {_OURS} : {_NEW} != {_OLD}",
     mutating=True,
