@@ -11,7 +11,7 @@ from moorage.kube.admission import Review, Validator
 from moorage.kube.controller import FINALIZER
 from moorage.kube.errors import InvalidSpec
 from moorage.kube.flaws import Flaws, gathered
-from moorage.kube.manager import HOME
+from moorage.kube.manager import HOME, OPERATOR
 from moorage.storage import directives, grammar, identity, names, sizes
 from moorage.storage.api import (
     DWDirectiveRule,
@@ -30,10 +30,10 @@ ACT_AS = "act-as"
 """The verb, on workflows, that lets a workload manager name any uid but 0."""
 
 _FORBIDDEN = 403  # whose message Flux shows to the user
-_OPERATOR = f"system:serviceaccount:{HOME}:moorage-operator"
+_OPERATORS_ACCOUNT = f"system:serviceaccount:{HOME}:{OPERATOR}"
 _WORKFLOW_CHANGES = (
     "oldObject == null || object.spec != oldObject.spec || (request.userInfo.username != "
-    f"'{_OPERATOR}' && (!has(object.status) || !has(oldObject.status) || object.status != oldObject.status))"
+    f"'{_OPERATORS_ACCOUNT}' && (!has(object.status) || !has(oldObject.status) || object.status != oldObject.status))"
 )
 _NEW_DATA = "oldObject == null || !has(object.data) || !has(oldObject.data) || object.data != oldObject.data"
 
@@ -53,7 +53,7 @@ async def _workflow(new: Workflow, review: Review) -> None:
             await _new_workflow(new, review, flaws)
     if old is None:
         return
-    if review.user != _OPERATOR and _steering(old) != _steering(new):
+    if review.user != _OPERATORS_ACCOUNT and _steering(old) != _steering(new):
         await _check_identity(new, review)
     _check_spec(old, new)
     _check_status(old.status, new.status, new.spec.desired_state)

@@ -32,6 +32,8 @@ POOL = "moorage.hpc/pool"
 """A node's annotation: a directory, or block devices with commas between them."""
 POOL_SIZE = "moorage.hpc/pool-size"
 """A node's annotation: the most to take from a directory, as a quantity. Defaults to what its file system has free."""
+JOB_ID = "moorage.hpc/job-id"
+"""On all that is made for a Workflow: its `spec.jobID`, which a profile's lines may use."""
 UIDS, GIDS, PERSISTENT_UIDS = "moorage.hpc/uids", "moorage.hpc/gids", "moorage.hpc/persistent-uids"
 """A namespace's annotations, each a list of ranges such as `1000-1999,5000`."""
 
@@ -44,3 +46,8 @@ def namespace_of(node: str) -> str:
 def storage_on(host: str) -> str:
     """The Storage of an ordinary node. It has a name of its own, since Flux runs no job on a host of that name."""
     return f"{namespace_of(host)}-nvme"
+
+
+def claimed_volume(workflow_uid: str) -> Key:
+    """The PersistentVolume behind a Workflow's claim. An agent keeps the claim's directory while this exists."""
+    return Key("", f"nnf-{workflow_uid}")

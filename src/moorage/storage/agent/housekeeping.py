@@ -14,6 +14,7 @@ from moorage.kube.controller import Grant
 from moorage.kube.errors import Conflict
 from moorage.kube.model import Key, Manifest, Resource
 from moorage.kube.queue import back_off
+from moorage.storage import names
 from moorage.storage.agent import mountpoints
 from moorage.storage.agent.host import Host
 from moorage.storage.agent.mountpoints import MountPoint
@@ -71,4 +72,4 @@ async def sweep(client: Client, host: Host) -> None:
 
 
 async def _claimed(client: Client, directory: Path) -> bool:
-    return await client.get(PersistentVolume, Key("", f"nnf-{directory.name}")) is not None
+    return await client.get(PersistentVolume, names.claimed_volume(directory.name)) is not None

@@ -18,7 +18,6 @@ from moorage.storage.faults import Fault
 T = TypeVar("T")
 S = TypeVar("S", bound=Status | None)
 
-JOB_ID = "moorage.hpc/job-id"
 _OWNER_UID = f"{names.OWNER}.uid"
 _INHERITED = (names.WORKFLOW, names.DIRECTIVE_INDEX, names.PROFILE_NAME, names.PROFILE_NAMESPACE)
 _RETRY_SECONDS = 10
@@ -69,11 +68,11 @@ async def ensure(
         if not is_child(found, owner):
             raise Fault.internal(Severity.MAJOR, f"{kind.api.kind} {key} already exists, and belongs to something else")
         return found
-    job_id = str(owner.spec.job_id) if isinstance(owner, Workflow) else owner.metadata.annotations.get(JOB_ID)
+    job_id = str(owner.spec.job_id) if isinstance(owner, Workflow) else owner.metadata.annotations.get(names.JOB_ID)
     metadata: Manifest = {
         "namespace": key.namespace,
         "labels": {key: value for key, value in {**labels_of_child(owner), **(labels or {})}.items() if value},
-        "annotations": {JOB_ID: job_id} if job_id else {},
+        "annotations": {names.JOB_ID: job_id} if job_id else {},
         "finalizers": [FINALIZER] if held else [],
     }
     if isinstance(owner, Workflow) and key.namespace == owner.namespace:

@@ -18,7 +18,7 @@ from moorage.storage.api.placement import (
     SetConstraints,
 )
 from moorage.storage.api.profiles import LustreSettings, StorageProfileData
-from moorage.storage.directives import Directive
+from moorage.storage.directives import CREATE, Directive
 from moorage.storage.faults import Fault
 
 _RABBIT = f"{names.STORAGE_TYPE}=Rabbit"
@@ -28,7 +28,7 @@ _PHYSICAL, _NETWORK = Access(type="physical", priority="mandatory"), Access(type
 def allocation_sets(directive: Directive, profile: StorageProfileData) -> list[NeededSet]:
     type, lustre = directive.type, profile.lustre_storage
     if type == "lustre" and lustre.standalone_mgt_pool_name:
-        if directive.command != "create_persistent" or directive.capacity:
+        if directive.command != CREATE or directive.capacity:
             raise Fault.user("this profile makes a standalone MGT: use create_persistent, and give no capacity")
         return [_target("mgt", lustre, sizes.parse(lustre.capacity_mgt))]
     if not directive.capacity:

@@ -22,7 +22,6 @@ from moorage.storage.api.node import Volume as VolumeStatus
 from moorage.storage.api.profiles import NnfStorageProfile, StorageProfileData
 from moorage.storage.faults import Fault
 
-_JOB_ID = "moorage.hpc/job-id"
 _SECTOR = 4096
 
 
@@ -57,7 +56,7 @@ async def volumes_of(storage: NnfNodeStorage, block: NnfNodeBlockStorage, depot:
             uid=spec.user_id,
             gid=spec.group_id,
             index=index,
-            job=storage.metadata.annotations.get(_JOB_ID, ""),
+            job=storage.metadata.annotations.get(names.JOB_ID, ""),
             target=spec.lustre_storage,
             profile=profile,
         )

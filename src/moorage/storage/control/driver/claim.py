@@ -10,13 +10,9 @@ _PINNED = "moorage.hpc/pinned"
 _HOSTNAME = "kubernetes.io/hostname"
 
 
-def _volume(job: Job) -> Key:
-    return Key("", f"nnf-{job.workflow.metadata.uid}")
-
-
 async def provide(job: Job) -> None:
     """The size is a formality: the directives decide what is in it."""
-    workflow, volume = job.workflow, _volume(job)
+    workflow, volume = job.workflow, names.claimed_volume(job.workflow.metadata.uid)
     claim = Key(workflow.namespace, workflow.spec.moorage.claim)
     common: Manifest = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
     offered = {
@@ -32,7 +28,7 @@ async def provide(job: Job) -> None:
 
 async def pin(job: Job) -> None:
     """From now on a pod that uses the claim, such as the replacement of a lost one, goes where the mounts are."""
-    volume = job.ctx.at(PersistentVolume, _volume(job))
+    volume = job.ctx.at(PersistentVolume, names.claimed_volume(job.workflow.metadata.uid))
     if volume and job.computes and _PINNED not in volume.metadata.annotations:
         # A volume's affinity is matched against labels alone, and this one need not be the node's name.
         nodes = (job.ctx.get(Node, compute, namespace="") for compute in job.computes)
