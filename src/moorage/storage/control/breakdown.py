@@ -14,7 +14,7 @@ from moorage.storage.api import (
 )
 from moorage.storage.api.common import Reference
 from moorage.storage.api.placement import BreakdownStatus, NeededStorage
-from moorage.storage.control import family, instances, machine, placing, profiles
+from moorage.storage.control import family, instances, lustre, machine, profiles
 from moorage.storage.directives import Directive
 from moorage.storage.faults import Fault
 from moorage.storage.plan import needs
@@ -35,7 +35,7 @@ async def reconcile(breakdown: DirectiveBreakdown, ctx: Context) -> BreakdownSta
     )
     sets = needs.allocation_sets(directive, profile.data)
     if directive.type == "lustre":
-        placing.shared_directory(ctx, profile.data.lustre_storage)
+        lustre.shared_directory(ctx, profile.data.lustre_storage)
     servers = Reference.to(await family.ensure(ctx, Servers, breakdown, breakdown.key, {}))
     return BreakdownStatus(
         ready=True,
@@ -70,7 +70,7 @@ async def _of_creation(directive: Directive, breakdown: DirectiveBreakdown, ctx:
         profile = profiles.choose(ctx, NnfStorageProfile, directive.arguments.get("profile", ""))
         needs.allocation_sets(directive, profile.data)
         if directive.type == "lustre":
-            placing.shared_directory(ctx, profile.data.lustre_storage)
+            lustre.shared_directory(ctx, profile.data.lustre_storage)
         spec = {"name": key.name, "fsType": directive.type, "dwDirective": directive.line, "userID": uid}
         instance = await family.ensure(
             ctx, PersistentStorageInstance, breakdown, key, {"spec": {**spec, "state": "Active"}}

@@ -1,4 +1,4 @@
-"""What Lustre proper needs beyond its targets: an MGS, and a name from it."""
+"""Whether `type=lustre` is Lustre proper, and what that needs beyond its targets: an MGS, and a name from it."""
 
 from collections.abc import Iterable
 
@@ -12,6 +12,7 @@ from moorage.storage import fsnames, names
 from moorage.storage.api import NnfLustreMGT, NnfStorage, PersistentStorageInstance
 from moorage.storage.api.allocation import AllocationSet, NnfStorageStatus
 from moorage.storage.api.common import Reference, Severity
+from moorage.storage.api.profiles import LustreSettings
 from moorage.storage.api.services import MgtStatus
 from moorage.storage.control import family, instances, machine
 from moorage.storage.faults import Fault
@@ -19,6 +20,35 @@ from moorage.storage.faults import Fault
 
 def _by_address(mgt: NnfLustreMGT) -> Iterable[str]:
     return mgt.spec.addresses
+
+
+def _by_mgt_pool(instance: PersistentStorageInstance) -> Iterable[str]:
+    return [pool] if (pool := instance.metadata.labels.get(names.STANDALONE_MGT)) else []
+
+
+def shared_directory(ctx: Context, settings: LustreSettings) -> str:
+    """Where `lustre` goes if it is not to be Lustre. Never silently to the nodes' own disks."""
+    system = machine.system(ctx)
+    directory = system.moorage.shared_directory
+    if settings.ost_commandlines.mkfs or settings.mgt_commandlines.mkfs:
+        agents = (machine.agent(ctx, node.name) for node in system.storage_nodes)
+        return directory if directory and not any(agent and agent.status.lnet_nid for agent in agents) else ""
+    if not directory:
+        remedy = "spec.moorage.sharedDirectory of the SystemConfiguration, or Lustre's command lines in the profile"
+        raise Fault.user(f"this cluster has no type=lustre: an administrator must set {remedy}")
+    return directory
+
+
+def external_mgs(ctx: Context, setting: str) -> Manifest:
+    if not setting.startswith("pool:"):
+        return {"mgsAddress": setting}
+    pool = setting.removeprefix("pool:")
+    members = ctx.find(PersistentStorageInstance, _by_mgt_pool, pool)
+    for member in sorted(members, key=lambda member: len(member.spec.consumer_references)):
+        if member.status.state == "Active" and not member.deleting and (storage := ctx.at(NnfStorage, member.key)):
+            reference = Reference.to(member).to_manifest()
+            return {"mgsAddress": storage.status.mgs_address, "persistentMgsReference": reference}
+    raise Fault.internal(Severity.MAJOR, f"the pool {pool} has no healthy MGT")
 
 
 def is_real(storage: NnfStorage) -> bool:

@@ -10,7 +10,7 @@ from moorage.storage import directives, names
 from moorage.storage.api import NnfStorage, NnfStorageProfile, PersistentStorageInstance, Servers, Workflow
 from moorage.storage.api.common import Reference, Severity
 from moorage.storage.api.placement import InstanceStatus, NeededSet
-from moorage.storage.control import family, instances, machine, placing, profiles
+from moorage.storage.control import allocating, family, instances, machine, placing, profiles
 from moorage.storage.faults import Fault
 from moorage.storage.plan import needs
 
@@ -26,7 +26,7 @@ async def allocate(
     ctx: Context, instance: PersistentStorageInstance, servers: Servers, needed: Sequence[NeededSet], gid: int
 ) -> NnfStorage:
     identity = instance.spec.user_id, gid
-    return await placing.allocate(ctx, instance, servers, needed, instance.spec.fs_type, identity, labels(instance))
+    return await allocating.allocate(ctx, instance, servers, needed, instance.spec.fs_type, identity, labels(instance))
 
 
 @family.reporting

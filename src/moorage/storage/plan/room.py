@@ -17,13 +17,17 @@ def need(wanted: Iterable[Directive]) -> int:
     return sum(sizes.footprint(each.type, each.capacity) for each in making if each.type != "lustre")
 
 
+def is_local(label: str) -> bool:
+    """Whether a set lies on its computes' own storage nodes. The others are Lustre's targets."""
+    return label in ("raw", "xfs", "gfs2")
+
+
 def cost(sets: Iterable[PlacedSet], *, lustre_is_real: bool) -> Counter[str]:
     """Pool bytes by storage node."""
     total: Counter[str] = Counter()
     for placed in sets:
-        is_local = placed.label in ("raw", "xfs", "gfs2")
-        if is_local or lustre_is_real:
-            each = sizes.footprint(placed.label if is_local else "lustre", placed.allocation_size)
+        if (local := is_local(placed.label)) or lustre_is_real:
+            each = sizes.footprint(placed.label if local else "lustre", placed.allocation_size)
             for share in placed.storage:
                 total[share.name] += each * share.allocation_count
     return total

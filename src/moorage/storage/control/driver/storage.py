@@ -8,7 +8,7 @@ from moorage.storage import directives, identity, names
 from moorage.storage.api import DirectiveBreakdown, NnfDataMovement, PersistentStorageInstance, Servers
 from moorage.storage.api.common import Severity
 from moorage.storage.api.placement import NeededSet
-from moorage.storage.control import family, instances, persistent, placing
+from moorage.storage.control import allocating, family, instances, persistent, placing
 from moorage.storage.control.driver import containers
 from moorage.storage.control.driver.job import COMPUTES, SERVERS, Job, is_ready
 from moorage.storage.directives import Directive
@@ -64,7 +64,7 @@ async def allocate(job: Job, directive: Directive) -> bool:
     if directive.command == directives.JOB:
         owner, labels = (spec.user_id, spec.group_id), {names.DIRECTIVE_INDEX: str(directive.index)}
         return is_ready(
-            (await placing.allocate(job.ctx, job.workflow, servers, needed, directive.type, owner, labels)).status
+            (await allocating.allocate(job.ctx, job.workflow, servers, needed, directive.type, owner, labels)).status
         )
     instance = job.ctx.at(PersistentStorageInstance, servers.key)
     if instance is None or instance.deleting:
