@@ -1,6 +1,6 @@
 """The shapes that the storage kinds share."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -19,8 +19,8 @@ MountState = Literal["mounted", "unmounted"]
 READY_AND_ERROR = (Column("Ready", ".status.ready", "boolean"), Column("Error", ".status.error.severity"))
 
 
-def micro_time(moment: datetime | None = None) -> str:
-    return f"{moment or datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+def micro_time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 class Reference(Model, frozen=True, omit_defaults=True):

@@ -119,8 +119,8 @@ async def _mgt(storage: NnfStorage, ctx: Context) -> tuple[NnfLustreMGT, str]:
     return next(iter(found.values())), address
 
 
-async def release(storage: NnfStorage, ctx: Context) -> bool:
-    """Once the other targets are gone. Returns whether the MGT, if it is this storage's own, may go too."""
+async def release(storage: NnfStorage, ctx: Context) -> None:
+    """Once the other targets are gone. Raises `Fault` while another file system uses this storage's own MGT."""
     reference, claimant = storage.status.lustre_mgt_reference, Reference.to(storage)
     mgt = ctx.at(NnfLustreMGT, reference.key) if reference else None
     if mgt and claimant in mgt.spec.claim_list and not family.is_child(mgt, storage):
@@ -131,7 +131,6 @@ async def release(storage: NnfStorage, ctx: Context) -> bool:
     if others := [each for mgt in own for each in mgt.spec.claim_list if each != claimant]:
         raise Fault.internal(Severity.MINOR, f"waiting for {others[0].key}, whose file system uses this MGT")
     await family.remove(ctx, own)
-    return True
 
 
 async def _set_claims(ctx: Context, mgt: NnfLustreMGT, claimants: list[Reference]) -> None:

@@ -1,5 +1,7 @@
 """Reconciles a Servers: reports the bytes that are held on each node."""
 
+from datetime import UTC, datetime
+
 from msgspec.structs import replace
 
 from moorage.kube.context import Context
@@ -26,7 +28,7 @@ async def reconcile(servers: Servers, ctx: Context) -> ServersStatus:
     else:
         status = replace(servers.status, error=None) if servers.status.ready else servers.status
     unchanged = replace(status, last_update=servers.status.last_update) == servers.status
-    return servers.status if unchanged else replace(status, last_update=micro_time())
+    return servers.status if unchanged else replace(status, last_update=micro_time(datetime.now(UTC)))
 
 
 def _held(storage: NnfStorage, ctx: Context) -> list[HeldSet]:

@@ -54,7 +54,7 @@ async def reconcile(storage: NnfStorage, ctx: Context) -> NnfStorageStatus:
     await _free(storage, [child for child in _children(storage, ctx) if _place(child) not in places], ctx)
     if lustre.is_real(storage):
         status = await lustre.identify(storage, ctx)
-        if status != storage.status and lustre.identity(status) != lustre.identity(storage.status):
+        if lustre.identity(status) != lustre.identity(storage.status):
             return status  # stored first, since targets are formatted with it
         if not lustre.is_named(storage, status):
             return status
@@ -159,8 +159,8 @@ async def _free(storage: NnfStorage, children: Sequence[Child], ctx: Context) ->
 async def finalize(storage: NnfStorage, ctx: Context) -> NnfStorageStatus | None:
     children = _children(storage, ctx)
     targets = [child for child in children if "mgt" not in _place(child)[1]]
-    if lustre.is_real(storage) and not targets and not await lustre.release(storage, ctx):
-        return storage.status
+    if lustre.is_real(storage) and not targets:
+        await lustre.release(storage, ctx)
     await _free(storage, targets or children, ctx)
     if not children:
         return None
