@@ -8,9 +8,10 @@ from moorage.storage import directives, fsnames
 from moorage.storage.api import Workflow
 from moorage.storage.api.common import Reference
 from moorage.storage.api.profiles import ContainerProfileData, StorageProfileData
-from moorage.storage.api.services import MgtSpec, MgtStatus, NameGrant, PortRequest
+from moorage.storage.api.services import MgtSpec, MgtStatus, NameGrant, PortRequest, SystemStorageSpec
+from moorage.storage.api.system import Link, StorageNode
 from moorage.storage.faults import Fault
-from moorage.storage.plan import needs, ports, room
+from moorage.storage.plan import choice, needs, ports, room
 from moorage.storage.plan.containers import Bound, Workload
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -86,3 +87,43 @@ def test_an_mpi_job_has_a_worker_on_each_storage_node_and_only_they_take_the_por
     assert (roles["Launcher"]["replicas"], roles["Worker"]["replicas"]) == (1, 2)
     assert (launcher.get("ports"), worker["ports"]) == (None, [{"containerPort": 5000, "hostPort": 5000}])
     assert (launcher["securityContext"]["runAsUser"], launcher["env"][0]) == (7, {"name": "DW_JOB_a", "value": "/in"})
+
+
+MACHINE = [
+    StorageNode(name="r1", computes_access=[Link(name="c1", index=0), Link(name="c2", index=1)]),
+    StorageNode(name="r2", computes_access=[Link(name="c3", index=0)]),
+]
+
+
+def chosen(spec, machine=MACHINE):
+    stated = SystemStorageSpec.from_manifest({"storageProfile": {}, **spec})
+    return choice.of_nodes(stated, machine, is_ready=lambda node: node == "r1")
+
+
+@pytest.mark.parametrize(
+    ("spec", "nodes"),
+    [
+        ({}, {"r1": ["c1", "c2"], "r2": ["c3"]}),
+        ({"includeRabbits": ["r2"]}, {"r2": ["c3"]}),
+        ({"excludeRabbits": ["r2"], "excludeComputes": ["c1"]}, {"r1": ["c2"]}),
+        ({"excludeDisabledRabbits": True}, {"r1": ["c1", "c2"]}),
+        ({"computesTarget": "odd"}, {"r1": ["c2"], "r2": []}),
+        ({"computesTarget": "pattern", "computesPattern": [0], "includeComputes": ["c3"]}, {"r1": [], "r2": ["c3"]}),
+    ],
+)
+def test_the_nodes_of_system_storage(spec, nodes):
+    assert chosen(spec) == nodes
+
+
+@pytest.mark.parametrize(
+    ("spec", "machine", "words"),
+    [
+        ({}, [], "has no storage nodes"),
+        ({"includeRabbits": ["r9"]}, MACHINE, "r9 is not a storage node"),
+        ({"includeRabbits": ["r1"], "excludeRabbits": ["r2"]}, MACHINE, "only one of"),
+        ({"type": "xfs", "makeClientMounts": True, "clientMountPath": "/mnt/nnf/a"}, MACHINE, "several computes"),
+    ],
+)
+def test_system_storage_that_can_have_no_nodes_is_a_fault_and_not_an_empty_choice(spec, machine, words):
+    with pytest.raises(Fault, match=words):
+        chosen(spec, machine)
