@@ -86,15 +86,8 @@ async def _remember(offer: Offer, discovery: Discovery, ctx: Context) -> Found |
 
 def _described(demand: matching.Demand, count: int) -> str:
     nodes = f"{count} nodes" if count > 1 else "a node"
-    return " ".join(
-        filter(
-            None,
-            (
-                f"{demand.least or 'anything'} on {nodes}",
-                demand.architecture and f"of architecture {demand.architecture}",
-            ),
-        )
-    )
+    architecture = f" of architecture {demand.architecture}" if demand.architecture else ""
+    return f"{demand.least or 'anything'} on {nodes}{architecture}"
 
 
 async def _why_nobody(discovery: Discovery, ctx: Context) -> str:

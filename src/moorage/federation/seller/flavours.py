@@ -30,7 +30,7 @@ async def describe(flavour: Flavour, ctx: Context) -> FlavourStatus:
     left = goods.read(stated.stated, "spec.characteristics")
     node = ctx.get(Node, flavour.node, namespace="")
     if not flavour.derived and (page := books.Books(ctx).page(flavour.node)):
-        left = left.beyond(sold_of(flavour, ctx))
+        left = left.beyond(_sold_of(flavour, ctx))
         left -= left.beyond(stock.free(page, settings) + left.only(["storage"]))
     if flavour.namespace != names.MARKET:
         problem = f"only the Flavours in namespace {names.MARKET} are sold"
@@ -50,7 +50,7 @@ async def describe(flavour: Flavour, ctx: Context) -> FlavourStatus:
     )
 
 
-def sold_of(flavour: Flavour, ctx: Context) -> Amounts:
+def _sold_of(flavour: Flavour, ctx: Context) -> Amounts:
     transactions, contracts = (
         ctx.find(Transaction, sales.by_flavour, flavour.name),
         ctx.find(Contract, sales.by_flavour, flavour.name),
