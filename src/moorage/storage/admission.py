@@ -12,7 +12,7 @@ from moorage.kube.controller import FINALIZER
 from moorage.kube.errors import InvalidSpec
 from moorage.kube.flaws import Flaws, gathered
 from moorage.kube.manager import HOME, OPERATOR
-from moorage.storage import directives, grammar, identity, names, sizes
+from moorage.storage import directives, grammar, identity, names, sizes, times
 from moorage.storage.api import (
     DWDirectiveRule,
     NnfContainerProfile,
@@ -48,7 +48,8 @@ async def _workflow(new: Workflow, review: Review) -> None:
             ("status.desiredStateChange", new.status.desired_state_change),
         ):
             with flaws.apart():
-                _check_time(field, moment)
+                if moment is not None:
+                    times.read(moment, field)
         if old is None:
             await _new_workflow(new, review, flaws)
     if old is None:
@@ -101,15 +102,6 @@ def _steering(workflow: Workflow) -> tuple[object, ...]:
     """What decides what is done as the job's user. Another driver's own entries are not among it."""
     status = workflow.status
     return workflow.spec, status.env, status.state, status.ready, list(filter(progress.is_ours, status.drivers))
-
-
-def _check_time(field: str, moment: str | None) -> None:
-    try:
-        if moment is None or datetime.fromisoformat(moment).tzinfo:
-            return
-    except ValueError:
-        pass
-    raise InvalidSpec(field, "must be a time such as 2030-01-31T12:00:00Z")
 
 
 def _check_spec(old: Workflow, new: Workflow) -> None:

@@ -143,6 +143,16 @@ async def test_it_can_be_made_with_no_job_and_expire_and_be_closed_to_some_users
     assert "may not create persistent storage" in await (await manager.propose("make", CREATE)).fails()
 
 
+async def test_an_expiry_that_the_api_server_takes_and_we_cannot_read_is_named(here, manager):
+    spec = {"name": "keep", "fsType": "gfs2", "dwDirective": CREATE, "userID": 1001, "state": "Active"}
+    expiry = {"expiresAt": "2030-01-01t00:00:00z"}
+
+    await here.apply(PersistentStorageInstance.manifest("keep", spec={**spec, "moorage": expiry}))
+
+    found = await manager.has(PersistentStorageInstance, "keep", lambda each: each.get("status", {}).get("conditions"))
+    assert found["status"]["conditions"][0]["message"].startswith("spec.moorage.expiresAt: must be a time such as")
+
+
 async def test_lustre_is_never_silently_something_else(manager, profile):
     job = await manager.propose("job", f"#DW jobdw type=lustre capacity=1GiB name=fs profile={await profile()}")
 

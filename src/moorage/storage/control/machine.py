@@ -1,12 +1,11 @@
 """What the controllers look up about the nodes, and how long they wait for one."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 from moorage.kube.builtin import Node
 from moorage.kube.context import Context
 from moorage.kube.model import Key, Resource
-from moorage.storage import faults, names, topology
+from moorage.storage import faults, names, times, topology
 from moorage.storage.api import NnfNode, Storage, SystemConfiguration, SystemStatus
 from moorage.storage.api.common import ResourceError, Severity
 from moorage.storage.api.system import Health, SystemSpec
@@ -63,11 +62,11 @@ def has_waited(ctx: Context, child: Resource, seconds: float | None = None) -> b
     return left <= 0
 
 
-def has_passed(ctx: Context, moment: str | None) -> bool:
-    """If it is yet to come, the pass is repeated then."""
-    if moment is None:
+def has_expired(ctx: Context, expires_at: str | None) -> bool:
+    """If that is yet to come, the pass is repeated then."""
+    if expires_at is None:
         return False
-    if (left := (datetime.fromisoformat(moment) - ctx.now).total_seconds()) > 0:
+    if (left := (times.read(expires_at, "spec.moorage.expiresAt") - ctx.now).total_seconds()) > 0:
         ctx.wake_in(left)
     return left <= 0
 

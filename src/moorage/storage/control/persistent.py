@@ -32,7 +32,7 @@ async def allocate(
 @family.reporting
 async def reconcile(instance: PersistentStorageInstance, ctx: Context) -> InstanceStatus:
     spec, directive = instance.spec, directives.one(instance.spec.dw_directive)
-    if spec.state == "Destroying" or machine.has_passed(ctx, spec.moorage.expires_at):
+    if spec.state == "Destroying" or machine.has_expired(ctx, spec.moorage.expires_at):
         await ctx.delete(instance, unchanged=True)
         return instance.status
     profile = await profiles.pin(ctx, NnfStorageProfile, instance, instance.key, directive.arguments.get("profile", ""))

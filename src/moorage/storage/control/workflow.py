@@ -46,7 +46,7 @@ _STEPS: dict[State, dict[str, Step]] = {
 
 
 async def reconcile(workflow: Workflow, ctx: Context) -> WorkflowStatus:
-    if machine.has_passed(ctx, workflow.spec.moorage.expires_at):
+    if machine.has_expired(ctx, workflow.spec.moorage.expires_at):
         await ctx.delete(workflow, unchanged=True)
         return workflow.status
     status = progress.begin(replace(workflow.status, conditions=[]), workflow.spec.desired_state, datetime.now(UTC))
