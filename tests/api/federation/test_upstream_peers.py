@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from moorage.federation import liqo, names
-from moorage.federation.api import Allocation, Contract, Discovery, PeeringCandidate, Solver
+from moorage.federation.api import Allocation, Contract, Discovery, PeeringCandidate, Reservation, Solver, Transaction
 from moorage.federation.liqo import ForeignCluster
 from moorage.kube.builtin import ConfigMap, Namespace, Secret
 from moorage.kube.crd import CRD_API
@@ -146,6 +146,18 @@ async def test_a_contract_that_is_not_what_was_asked_for_is_not_stored(buyer, pr
         failed = await buyer.ends("s", "Failed", "Reservation: Flavour reservation and purchase failed")
         assert (flaw in words(failed), await buyer.client.list(Contract)) == (True, [])
         await soon(lambda: "DELETE" in [method for method, *_ in far.requests])
+
+
+async def test_a_contract_with_one_seller_does_not_pass_for_anothers_of_the_same_transaction_id(buyer, providers):
+    for name in ("first", "second"):
+        async with upstream_seller(name) as far:
+            await providers(far.address)
+
+            await buyer.solve(name, stages=BUY)
+
+            bought = await buyer.has(Reservation, f"reservation-{name}", lambda each: each.status.contract)
+            assert (await buyer.get(Contract, bought.status.contract.name)).spec.seller.node_id == name
+            await buyer.has_no(Transaction)
 
 
 async def test_an_upstream_buyer_is_served_only_in_the_open_mode_and_only_with_liqo(seller, world):

@@ -10,8 +10,7 @@ from moorage.federation import liqo, names
 from moorage.federation.api import Contract, Transaction
 from moorage.federation.api.common import Identity, Phase, Phased
 from moorage.federation.api.reservation import Deal
-from moorage.federation.buyer import providers
-from moorage.federation.buyer.reservation import by_transaction
+from moorage.federation.buyer import providers, purchases
 from moorage.federation.plan.lots import Denied
 from moorage.kube.builtin import Secret
 from moorage.kube.context import Context
@@ -72,7 +71,7 @@ async def clear(contract: Contract, ctx: Context) -> None:
 
 async def cancel(transaction: Transaction, deal: Deal, ctx: Context) -> Phased | None:
     """The seller may have sold it, in a reply that was lost. None once there is nothing left to tell."""
-    if deal.purchased or ctx.find(Contract, by_transaction, (transaction.namespace, transaction.name)):
+    if deal.purchased or purchases.made_of(transaction, ctx):
         return None
     problem = await _tell(deal.flavour.spec.owner, transaction.name, ctx)
     return _held_up(transaction.status, problem) if problem else None

@@ -13,7 +13,7 @@ from moorage.federation import config, ending, liqo, names, times
 from moorage.federation.api import Contract, PeeringCandidate, Reservation, Solver, Transaction
 from moorage.federation.api.common import Phase, Ref
 from moorage.federation.api.reservation import TRANSACTION_LIFE, Deal, ReservationStatus, TransactionSpec
-from moorage.federation.buyer import providers
+from moorage.federation.buyer import providers, purchases
 from moorage.federation.plan import agreement, goods
 from moorage.federation.plan.lots import Denied
 from moorage.federation.rear.client import Bought, NoAnswer, Provider
@@ -142,8 +142,7 @@ async def _purchase(reservation: Reservation, ctx: Context) -> ReservationStatus
     held = ctx.at(Transaction, key) or await ctx.fetch(Transaction, key)
     if held is None or held.deleting:
         raise _Failure(_CANNOT_PURCHASE, f"Transaction {key.name} was deleted")
-    contract = next(iter(ctx.find(Contract, by_transaction, (held.namespace, held.name))), None)
-    if contract is None:  # an upstream seller answers only once
+    if (contract := purchases.made_of(held, ctx)) is None:  # an upstream seller answers only once
         try:
             bought = await (await _provider(reservation, ctx)).purchase(held.name)
         except Denied as denial:
@@ -182,10 +181,6 @@ async def _provider(reservation: Reservation, ctx: Context) -> Provider:
 
 def _running(status: ReservationStatus, detail: str, ctx: Context) -> ReservationStatus:
     return status.moved(Phase.RUNNING, "Reservation started", ctx.now, detail)
-
-
-def by_transaction(contract: Contract) -> list[tuple[str, str]]:
-    return [] if contract.sold_to else [(contract.namespace, contract.spec.transaction_id)]
 
 
 RECONCILER = Reconciler(

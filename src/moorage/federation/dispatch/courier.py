@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from moorage.errors import MoorageError
 from moorage.federation.api import Allocation, Contract, Dispatch
 from moorage.federation.api.dispatch import Copy, DispatchStatus, Stage, Target
-from moorage.federation.buyer import providers
+from moorage.federation.buyer import providers, purchases
 from moorage.federation.dispatch import logs
 from moorage.federation.dispatch.remote import Remote, Seen
 from moorage.federation.rear.client import NoAnswer, Provider
@@ -157,7 +157,7 @@ async def _clear(dispatch: Dispatch, ctx: Context) -> str:
 
 def _contract(dispatch: Dispatch, ctx: Context) -> Contract | None:
     if target := dispatch.status.target:
-        return next(iter(ctx.find(Contract, _by_target, (target.seller, target.transaction_id))), None)
+        return next(iter(purchases.find(target.seller, target.transaction_id, ctx)), None)
     allocation = ctx.at(Allocation, dispatch.spec.allocation.key(dispatch.namespace))
     return ctx.at(Contract, allocation.contract.key(allocation.namespace)) if allocation else None
 
@@ -192,10 +192,6 @@ def _room_lost(status: DispatchStatus, contract: Contract | None, ctx: Context) 
 
 def _at(status: DispatchStatus, stage: Stage, reason: str, message: str) -> DispatchStatus:
     return replace(status, stage=stage, conditions=[Condition.of(READY, reason in ("Sent", "Ended"), reason, message)])
-
-
-def _by_target(contract: Contract) -> list[tuple[str, str]]:
-    return [] if contract.sold_to else [(contract.spec.seller.node_id, contract.spec.transaction_id)]
 
 
 RECONCILER = Reconciler(
