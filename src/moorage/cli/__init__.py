@@ -24,7 +24,8 @@ from moorage.cli import (
     validate_commands,
 )
 from moorage.cli.completion import Shell
-from moorage.cli.options import printable, with_options_last
+from moorage.cli.options import with_options_last
+from moorage.cli.printing import printable
 from moorage.errors import MoorageError
 
 app = typer.Typer(

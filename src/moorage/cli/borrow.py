@@ -9,7 +9,8 @@ from moorage import progress
 from moorage.capacity.names import ALLOCATION
 from moorage.capacity.overflow import Price
 from moorage.cli import reserve
-from moorage.cli.options import Format, printable, result
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, result
 from moorage.errors import MoorageError
 from moorage.federation import names, pairing
 from moorage.federation.api import Contract, Peer, Solver

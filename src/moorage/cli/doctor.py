@@ -7,7 +7,8 @@ from typing import BinaryIO
 import msgspec
 
 from moorage import progress
-from moorage.cli.options import Format, printable, result, table
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, result, table
 from moorage.doctor import evidence, report
 from moorage.doctor.examination import CONNECTION, examine
 from moorage.doctor.findings import Diagnosis, Level

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from moorage.cli import terminal
-from moorage.cli.options import Format, printable
-from moorage.cli.run import say
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, say
 from moorage.errors import MoorageError
 from moorage.flux import runs
 from moorage.flux.api import MiniCluster

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from moorage import progress
-from moorage.cli.options import Format, printable, result
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, result
 from moorage.install import cluster
 from moorage.install.manifests import Installation
 from moorage.install.takeover import run

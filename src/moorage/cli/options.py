@@ -1,8 +1,6 @@
-"""The options that commands share with kubectl, and the printing of results."""
+"""The options that commands share with kubectl, and the client that they lead to."""
 
-import json
-import os
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -76,24 +74,3 @@ def in_cluster(
         with_client(kubeconfig, context, work)
     except NotFound as error:
         raise MoorageError(f"Moorage's {part} part is not installed in this cluster") from error
-
-
-def result(output: Format, text: str, /, **facts: object) -> None:
-    print(json.dumps(facts, indent=2) if output is Format.JSON else text)
-
-
-def printable(text: str) -> str:
-    """Text from the cluster may hold terminal escapes. They are shown, not obeyed."""
-    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
-
-
-def coloured(text: str, verdict: str) -> str:
-    """For a terminal."""
-    colour = {"failed": "red", "waiting": "yellow"}.get(verdict)
-    return typer.style(text, fg=colour) if colour and not os.environ.get("NO_COLOR") else text
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    cells = [[printable(" ".join(cell.split())) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 from moorage import progress, textfile
-from moorage.cli.options import Format, printable, result, table
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, result, table
 from moorage.errors import MoorageError
 from moorage.federation import names, pairing
 from moorage.federation.api import Peer

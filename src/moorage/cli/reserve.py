@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from moorage.capacity import amounts, names
-from moorage.cli.options import Format, printable, result, table
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, result, table
 from moorage.errors import MoorageError
 from moorage.kube import units
 from moorage.kube.builtin import Namespace

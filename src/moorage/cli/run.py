@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
-from moorage.cli.options import Format, printable, result
+from moorage.cli.options import Format
+from moorage.cli.printing import passing_to, result, say
 from moorage.errors import MoorageError
 from moorage.flux.runs import Run
 from moorage.kube.client import Client
@@ -79,16 +80,3 @@ async def run_job(submission: Awaitable[Submitted], output: Format) -> int:
     if output is Format.JSON:
         result(output, "", **job.facts, exitCode=code)
     return code
-
-
-def passing_to(stream: TextIO) -> Sink:
-    def write(data: bytes) -> None:
-        stream.flush()
-        stream.buffer.write(data)
-        stream.buffer.flush()
-
-    return write
-
-
-def say(text: str) -> None:
-    print(f"moorage: {printable(text)}", file=sys.stderr, flush=True)

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from moorage.cli.options import Format, Output, result
+from moorage.cli.options import Format, Output
+from moorage.cli.printing import result
 from moorage.errors import MoorageError
 
 app = typer.Typer(help="A real multi-node Kubernetes on this machine, with no Docker.", no_args_is_help=True)

@@ -14,7 +14,8 @@ from pathlib import Path
 from rich.console import Console
 
 import moorage
-from moorage.cli.run import Submitted, passing_to
+from moorage.cli.printing import passing_to
+from moorage.cli.run import Submitted
 from moorage.errors import MoorageError
 from moorage.host import programs
 from moorage.insight import overview

@@ -12,7 +12,8 @@ import msgspec
 import typer
 
 from moorage.capacity.amounts import rounded
-from moorage.cli.options import Format, coloured, printable, result, table
+from moorage.cli.options import Format
+from moorage.cli.printing import coloured, printable, result, table
 from moorage.insight import overview
 from moorage.insight.overview import SHARES, NodeRow, Overview, QueueRow, ResourceRow
 from moorage.insight.scene import Scene

@@ -11,7 +11,7 @@ import tty
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from moorage.cli.run import passing_to
+from moorage.cli.printing import passing_to
 from moorage.kube import execute
 from moorage.kube.client import Client
 from moorage.kube.execute import Socket

@@ -2,7 +2,8 @@
 
 from dataclasses import asdict
 
-from moorage.cli.options import Format, printable, result
+from moorage.cli.options import Format
+from moorage.cli.printing import printable, result
 from moorage.validate import Report, Severity
 
 

@@ -7,7 +7,8 @@ import textwrap
 import msgspec
 import typer
 
-from moorage.cli.options import Format, coloured, printable, result
+from moorage.cli.options import Format
+from moorage.cli.printing import coloured, printable, result
 from moorage.insight.verdict import Verdict
 from moorage.insight.why.link import Answer
 
