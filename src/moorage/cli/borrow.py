@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from moorage import progress
 from moorage.capacity.names import ALLOCATION
 from moorage.capacity.overflow import Price
-from moorage.cli import reserve
+from moorage.cli import arguments
 from moorage.cli.options import Format
 from moorage.cli.printing import printable, result
 from moorage.errors import MoorageError
@@ -30,13 +30,13 @@ def selector(cpu: str | None, memory: str | None, gpu: int, architecture: str) -
     if cpu is None and memory is None and not gpu:
         raise MoorageError("say how much to borrow, with --cpu, --memory or --gpu")
     if cpu is not None or memory is not None:
-        reserve.requests(cpu, memory, [])
+        arguments.requests(cpu, memory, [])
     least = RangeSelector(min_cpu=cpu, min_memory=memory, min_gpu=gpu or None)
     return Selector(type=names.FLAVOUR_TYPE, architecture=architecture, range_selector=least)
 
 
 def wishes(count: int, duration: str | None, max_price: str | None, peers: list[str], namespaces: list[str]) -> Wishes:
-    seconds = None if duration is None else math.ceil(reserve.duration(duration, "--for").total_seconds())
+    seconds = None if duration is None else math.ceil(arguments.duration(duration, "--for").total_seconds())
     if seconds and seconds > A_YEAR:
         raise MoorageError("--for can be at most 365d")
     cap = None if max_price is None else Price(amount=max_price)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from moorage.capacity import names, usage
-from moorage.cli import reserve, status
+from moorage.cli import arguments, reserve, status
 from moorage.cli.options import Format
 from moorage.errors import MoorageError
 from moorage.images import REGISTRY
@@ -27,7 +27,7 @@ async def run(client: Client) -> str:
     """Returns what was seen. Leaves the cluster as free as it found it."""
     await clear(client)
     try:
-        ours = {"namespaces": [NAME], **reserve.window(None, "10m")}
+        ours = {"namespaces": [NAME], **arguments.window(None, "10m")}
         await reserve.create(client, NAME, {"cpu": f"{_SIZE}m"}, ours, _PATIENCE, Format.TEXT)
         await fill(client)
         print(f"\nOther pods take all the rest:\n{await status.node_table(client)}\n")

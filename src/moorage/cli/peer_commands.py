@@ -45,9 +45,9 @@ def invite(
 
     Inviting again puts the earlier invitation out of use, and leaves contracts as they are.
     """
-    from moorage.cli import peer, reserve
+    from moorage.cli import arguments, peer
 
-    limits = {"resources": reserve.pairs(limit, "--limit")} if limit else None
+    limits = {"resources": arguments.pairs(limit, "--limit")} if limit else None
     terms = {"apiServer": api_server, "limits": limits, "podSecurity": pod_security, "slurmWorkers": slurm_workers}
     given = {field: value for field, value in terms.items() if value}
     _run(kubeconfig, context, lambda client: peer.invite(client, name, given, address))

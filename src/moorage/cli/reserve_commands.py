@@ -39,13 +39,13 @@ def create(
     output: Output = Format.TEXT,
 ) -> None:
     """Reserve room, and wait until it is held. Exits with 1 if it has to queue."""
-    from moorage.cli import reserve
+    from moorage.cli import arguments, reserve
 
-    requests = reserve.requests(cpu, memory, resource or [])
+    requests = arguments.requests(cpu, memory, resource or [])
     ours = {
         "count": count,
-        **reserve.window(start, duration),
-        "nodeSelector": reserve.pairs(selector or [], "--selector"),
+        **arguments.window(start, duration),
+        "nodeSelector": arguments.pairs(selector or [], "--selector"),
         "tolerations": [{"key": key, "operator": "Exists"} for key in tolerate or ()],
         "namespaces": namespaces,
         "project": project,

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from moorage import parts
-from moorage.cli import reserve
+from moorage.cli import arguments
 from moorage.errors import MoorageError
 from moorage.kube import configuration
 from moorage.kube.errors import InvalidSpec, Waiting
@@ -178,7 +178,7 @@ def test_fault_9_a_flawed_list_is_an_error_and_never_an_empty_one(read, content,
 
 
 def test_the_command_lines_window():
-    assert reserve.window("2999-01-01T01:00+01:00", "1d12h") == {
+    assert arguments.window("2999-01-01T01:00+01:00", "1d12h") == {
         "startTime": "2999-01-01T00:00:00Z",
         "endTime": "2999-01-02T12:00:00Z",
     }
@@ -190,4 +190,4 @@ def test_the_command_lines_window():
         ("9999-12-01", "99d", "year 10000"),
     ):
         with pytest.raises(MoorageError, match=complaint):
-            reserve.window(start, length)
+            arguments.window(start, length)
