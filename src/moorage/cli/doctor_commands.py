@@ -1,13 +1,12 @@
 """The command that checks a cluster."""
 
-import asyncio
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from moorage.cli.cluster_commands import Registry, installation_of
-from moorage.cli.options import Context, Format, Kubeconfig, Output, connect
+from moorage.cli.options import Context, Format, Kubeconfig, Output, with_client
 from moorage.images import REGISTRY
 
 app = typer.Typer()
@@ -37,9 +36,9 @@ def doctor(
     from moorage.cli.doctor import consult
 
     wanted = installation_of(registry, parts, 1, "")
-
-    async def run() -> int:
-        async with connect(kubeconfig, context) as client:
-            return await consult(client, wanted, namespace, report, output, parts_given=parts is not None)
-
-    raise typer.Exit(asyncio.run(run()))
+    code = with_client(
+        kubeconfig,
+        context,
+        lambda client: consult(client, wanted, namespace, report, output, parts_given=parts is not None),
+    )
+    raise typer.Exit(code)

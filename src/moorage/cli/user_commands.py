@@ -2,13 +2,16 @@
 
 import asyncio
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moorage.cli.options import Cluster, Context, Format, Kubeconfig, Namespace, Output, User, connect
+from moorage.cli.options import Cluster, Context, Format, Kubeconfig, Namespace, Output, User, with_client
 from moorage.cli.sandbox_commands import DEFAULT, Name
 from moorage.errors import MoorageError
+
+if TYPE_CHECKING:
+    from moorage.kube.client import Client
 
 app = typer.Typer()
 
@@ -49,11 +52,10 @@ def run(
             "arguments, --cluster and --chdir are for sbatch scripts; a MiniCluster has them in its spec"
         )
 
-    async def submit() -> int:
-        async with connect(kubeconfig, context) as client:
-            if isinstance(job, dict):
-                return await run_job(to_flux(client, job, namespace), output)
-            login = await jobs.Login.open(client, await jobs.find_cluster(client, namespace, cluster), user)
-            return await run_job(to_slurm(login, file.name, job, arguments or [], chdir), output)
+    async def submit(client: "Client") -> int:
+        if isinstance(job, dict):
+            return await run_job(to_flux(client, job, namespace), output)
+        login = await jobs.Login.open(client, await jobs.find_cluster(client, namespace, cluster), user)
+        return await run_job(to_slurm(login, file.name, job, arguments or [], chdir), output)
 
-    raise typer.Exit(asyncio.run(submit()))
+    raise typer.Exit(with_client(kubeconfig, context, submit))
