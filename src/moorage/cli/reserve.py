@@ -16,8 +16,7 @@ from moorage.kube.errors import Conflict
 from moorage.kube.model import READY, Key, Manifest
 from moorage.reservations import sync
 from moorage.reservations.api import Phase, Reservation
-
-_MOST_HOSTS = 3
+from moorage.wording import some
 
 
 async def create(
@@ -116,8 +115,7 @@ def _detail(reservation: Reservation) -> str:
 
 
 def _hosts(reservation: Reservation) -> str:
-    hosts = sorted(set(reservation.status.moorage.hosts))
-    return ", ".join(hosts[:_MOST_HOSTS]) + (f" and {len(hosts) - _MOST_HOSTS} more" if hosts[_MOST_HOSTS:] else "")
+    return some(sorted(set(reservation.status.moorage.hosts)))
 
 
 def _until(reservation: Reservation) -> str:

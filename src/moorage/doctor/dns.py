@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from moorage.doctor.case import Case, read
-from moorage.doctor.findings import Verdict, failed, ok, some, unknown, warning
+from moorage.doctor.findings import Verdict, failed, ok, unknown, warning
 from moorage.errors import MoorageError
 from moorage.install.takeover.objects import key_of, listed
 from moorage.kube.builtin import Node, Service
 from moorage.kube.model import Api, Key, Manifest
+from moorage.wording import some
 
 _SLICE = Api.of("discovery.k8s.io/v1", "EndpointSlice")
 _USUAL_DOMAIN = "cluster.local"

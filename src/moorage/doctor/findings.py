@@ -1,11 +1,8 @@
 """What a check says."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 
 from moorage.kube.model import Model
-
-_NAMED = 3
 
 
 class Level(StrEnum):
@@ -54,9 +51,3 @@ def failed(summary: str, remedy: str) -> Verdict:
 
 def unknown(summary: str, remedy: str) -> Verdict:
     return Verdict(level=Level.UNKNOWN, summary=summary, remedy=remedy)
-
-
-def some(names: Sequence[str]) -> str:
-    """A list that stays short on a cluster of any size."""
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from moorage.doctor.case import Case, read
-from moorage.doctor.findings import Verdict, failed, ok, some, unknown, warning
+from moorage.doctor.findings import Verdict, failed, ok, unknown, warning
 from moorage.install import manifests
 from moorage.install.takeover.objects import listed
 from moorage.install.takeover.presence import upstream_traces
@@ -17,6 +17,7 @@ from moorage.kube import placement
 from moorage.kube.builtin import ClusterRole, Node
 from moorage.kube.model import Api, Manifest
 from moorage.storage import names
+from moorage.wording import some
 
 STORAGE_CLASS = Api.of("storage.k8s.io/v1", "StorageClass")
 _OWN_RIGHTS = Api.of("authorization.k8s.io/v1", "SelfSubjectAccessReview")

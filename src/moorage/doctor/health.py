@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from moorage import operator, parts
 from moorage.doctor.case import OPERATOR, Case, parts_run_by
-from moorage.doctor.findings import Verdict, failed, ok, some, warning
+from moorage.doctor.findings import Verdict, failed, ok, warning
 from moorage.install import agents, leftovers
 from moorage.install.takeover.objects import key_of, listed
 from moorage.install.takeover.presence import CRD, crd_name, is_ours
@@ -16,6 +16,7 @@ from moorage.kube.client import Client
 from moorage.kube.errors import ApiError, Conflict
 from moorage.kube.manager import SELECTOR, Part
 from moorage.kube.model import Key
+from moorage.wording import some
 
 _WEBHOOKS = Key("", operator.WEBHOOK)
 _LOG = f"See `kubectl logs --namespace {operator.NAMESPACE} deployment/{operator.NAME}`."

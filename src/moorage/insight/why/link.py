@@ -1,6 +1,5 @@
 """A chain of reasons, and the answer that it makes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
@@ -60,11 +59,6 @@ class Link:
 
 def kubectl(namespace: str, command: str) -> str:
     return f"`kubectl -n {namespace} {command}`" if namespace else f"`kubectl {command}`"
-
-
-def some(words: Iterable[str], most: int = 3) -> str:
-    listed = list(words)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if listed[most:] else "")
 
 
 class Step(Model, frozen=True):

@@ -3,11 +3,12 @@
 from collections import Counter
 
 from moorage.insight.why.inquiry import Inquiry
-from moorage.insight.why.link import Cause, Link, some
+from moorage.insight.why.link import Cause, Link
 from moorage.kube.model import Key
 from moorage.storage import names, sizes, topology
 from moorage.storage.api import NnfNode, Servers, Storage, SystemConfiguration
 from moorage.storage.plan import room
+from moorage.wording import some
 
 ENLARGE = f"an administrator can enlarge the pool (the node's annotations {names.POOL} and {names.POOL_SIZE})"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from moorage import hostlist
 from moorage.insight.why.inquiry import Inquiry
-from moorage.insight.why.link import Cause, Link, some
+from moorage.insight.why.link import Cause, Link
 from moorage.kube.builtin import Node, Pod
 from moorage.kube.model import Key
 from moorage.slurm import names
@@ -12,6 +12,7 @@ from moorage.slurm.api import Controller
 from moorage.slurm.plan.worker import STATE_CONDITION, slurm_name
 from moorage.slurm.queue import Entry
 from moorage.slurm.snapshot import OUR_PREFIX
+from moorage.wording import some
 
 
 def out_of_service(pod: Pod) -> str | None:

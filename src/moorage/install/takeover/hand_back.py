@@ -16,6 +16,7 @@ from moorage.kube.controller import FINALIZER
 from moorage.kube.crd import crd
 from moorage.kube.model import Manifest
 from moorage.slurm import names as slurm
+from moorage.wording import some
 
 
 def hand_back(survey: Survey) -> Plan:
@@ -125,7 +126,7 @@ def _notes(estate: Estate, survey: Survey) -> Iterator[str]:
     if not (estate.operators or survey.stopped):
         yield f"no operator of {estate.upstream.title} was found: install it again afterwards"
     if rebuilt := list(filter(_is_rebuilt, _children(estate, survey))):
-        yield f"{estate.upstream.title} will replace the pods that Moorage has built: {obstacles.some(rebuilt)}"
+        yield f"{estate.upstream.title} will replace the pods that Moorage has built: {some(map(title, rebuilt))}"
 
 
 def _is_rebuilt(child: Manifest) -> bool:

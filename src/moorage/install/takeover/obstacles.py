@@ -1,6 +1,6 @@
 """What cannot be adopted, in words that give the remedy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -15,6 +15,7 @@ from moorage.slurm import validation, versions
 from moorage.slurm.api import Accounting, Controller, NodeSet, Token
 from moorage.slurm.build import conf
 from moorage.storage import api as storage
+from moorage.wording import some
 
 _LIVE_STORAGE = (
     *(storage.PersistentStorageInstance, storage.NnfSystemStorage, storage.NnfStorage, storage.NnfAccess),
@@ -34,7 +35,7 @@ def to_take_over(estate: Estate) -> list[str]:
 def live_storage(estate: Estate, heir: str) -> Iterator[str]:
     if live := estate.of(*_LIVE_STORAGE):
         yield (
-            f"there is live storage ({some(live)}), whose devices {heir} cannot find or free: "
+            f"there is live storage ({some(map(title, live))}), whose devices {heir} cannot find or free: "
             "let the jobs end, and copy out and destroy persistent and system storage"
         )
 
@@ -43,10 +44,6 @@ def unknown_fields(obj: Manifest, definition: Manifest) -> list[str]:
     """The fields that this CRD would drop, the status aside."""
     schema = next(each for each in definition["spec"]["versions"] if each["storage"])["schema"]["openAPIV3Schema"]
     return list(_dropped({key: value for key, value in obj.items() if key not in _NOT_THE_AUTHORS}, schema, ""))
-
-
-def some(objects: Sequence[Manifest]) -> str:
-    return ", ".join(map(title, objects[:3])) + (f" and {len(objects) - 3} more" if len(objects) > 3 else "")
 
 
 def read(estate: Estate, kind: type[C]) -> list[C]:
@@ -78,11 +75,11 @@ def _of_definitions(estate: Estate) -> Iterator[str]:
 def _of_dialect(estate: Estate) -> Iterator[str]:
     words = f"in a newer dialect of {estate.upstream.title}, which Moorage does not serve"
     if estate.newer:
-        yield f"there are objects {words}: {some(estate.newer)}"
+        yield f"there are objects {words}: {some(map(title, estate.newer))}"
     for kind, objects in estate.resources.items():
         ours = crd(kind)
         if misfits := [(each, problem) for each in objects if (problem := _misfit(each, kind, ours))]:
-            yield f"there are objects {words}: {some([each for each, _ in misfits])} ({misfits[0][1]})"
+            yield f"there are objects {words}: {some(title(each) for each, _ in misfits)} ({misfits[0][1]})"
 
 
 def _misfit(obj: Manifest, kind: Kind, ours: Manifest) -> str:
@@ -117,7 +114,8 @@ def _under_way(estate: Estate) -> Iterator[str]:
         and any(name.startswith(estate.upstream.finalizers) for name in each["metadata"].get("finalizers", ()))
     ]
     if going:
-        yield f"{estate.upstream.title} has yet to finish deleting {some(going)}: let it, or remove its finalizers"
+        listed = some(map(title, going))
+        yield f"{estate.upstream.title} has yet to finish deleting {listed}: let it, or remove its finalizers"
     buying = [
         each
         for kind, field in ((Solver, "solverPhase"), (Reservation, "phase"))
@@ -125,7 +123,7 @@ def _under_way(estate: Estate) -> Iterator[str]:
         if each.get("status", {}).get(field, {}).get("phase") == "Running"
     ]
     if buying:
-        yield f"a purchase is under way ({some(buying)}): let it end, or delete it"
+        yield f"a purchase is under way ({some(map(title, buying))}): let it end, or delete it"
 
 
 def _of_slurm(estate: Estate) -> Iterator[str]:
