@@ -10,7 +10,7 @@ from moorage import operator, parts
 from moorage.install import agents, manifests
 from moorage.install.chart import release
 from moorage.install.manifests import Installation
-from moorage.install.takeover.objects import fetch
+from moorage.install.objects import fetch
 from moorage.kube.builtin import Deployment
 from moorage.kube.client import Client
 from moorage.kube.manager import Part

@@ -7,7 +7,7 @@ from contextlib import suppress
 from moorage.doctor.case import Case, read
 from moorage.doctor.findings import Verdict, failed, ok, unknown, warning
 from moorage.errors import MoorageError
-from moorage.install.takeover.objects import key_of, listed
+from moorage.install.objects import key_of, listed
 from moorage.kube.builtin import Node, Service
 from moorage.kube.model import Api, Key, Manifest
 from moorage.wording import some

@@ -11,7 +11,7 @@ from moorage.doctor.fitness import STORAGE_CLASS
 from moorage.errors import MoorageError
 from moorage.install import agents
 from moorage.install.manifests import PART_OF
-from moorage.install.takeover.objects import key_of, listed
+from moorage.install.objects import key_of, listed
 from moorage.install.takeover.presence import is_ours
 from moorage.kube import builtin
 from moorage.kube.builtin import Event, Node, Pod, Secret

@@ -11,7 +11,7 @@ from moorage.doctor.case import OPERATOR, Case, parts_run_by
 from moorage.doctor.findings import Diagnosis, Finding, Verdict, failed, unknown
 from moorage.errors import MoorageError
 from moorage.install.manifests import Installation
-from moorage.install.takeover.objects import fetch
+from moorage.install.objects import fetch
 from moorage.kube.builtin import Deployment
 from moorage.kube.client import Client
 from moorage.kube.errors import Refused

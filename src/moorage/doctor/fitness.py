@@ -11,7 +11,7 @@ import msgspec
 from moorage.doctor.case import Case, read
 from moorage.doctor.findings import Verdict, failed, ok, unknown, warning
 from moorage.install import manifests
-from moorage.install.takeover.objects import listed
+from moorage.install.objects import listed
 from moorage.install.takeover.presence import upstream_traces
 from moorage.kube import placement
 from moorage.kube.builtin import ClusterRole, Node

@@ -8,7 +8,7 @@ from moorage import operator, parts
 from moorage.doctor.case import OPERATOR, Case, parts_run_by
 from moorage.doctor.findings import Verdict, failed, ok, warning
 from moorage.install import agents, leftovers
-from moorage.install.takeover.objects import key_of, listed
+from moorage.install.objects import key_of, listed
 from moorage.install.takeover.presence import CRD, crd_name, is_ours
 from moorage.kube import wire
 from moorage.kube.builtin import WEBHOOK_CONFIGURATIONS, Deployment, Lease, Pod

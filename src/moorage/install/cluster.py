@@ -11,9 +11,9 @@ from moorage.errors import MoorageError
 from moorage.install import agents, leftovers, manifests
 from moorage.install.chart import release
 from moorage.install.manifests import Installation
+from moorage.install.objects import fetch, key_of, listed
 from moorage.install.takeover import guard, marks, presence
 from moorage.install.takeover.execute import carry_out
-from moorage.install.takeover.objects import fetch, key_of, listed
 from moorage.install.waiting import until
 from moorage.kube.builtin import Deployment, Namespace, Node, Pod
 from moorage.kube.client import Client

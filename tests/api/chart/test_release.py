@@ -9,7 +9,7 @@ import yaml
 from moorage import operator, parts
 from moorage.errors import MoorageError
 from moorage.install import agents, cluster, manifests
-from moorage.install.takeover.objects import fetch, listed
+from moorage.install.objects import fetch, listed
 from moorage.install.takeover.presence import CRD
 from moorage.kube import credentials
 from moorage.kube.builtin import ClusterRole, Deployment, Namespace, Secret, ValidatingWebhookConfiguration

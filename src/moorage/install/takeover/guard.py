@@ -5,8 +5,8 @@ import gzip
 import json
 from collections.abc import Iterable, Iterator
 
+from moorage.install.objects import key_of, labels, title
 from moorage.install.takeover import marks, steps
-from moorage.install.takeover.objects import key_of, labels, title
 from moorage.install.takeover.steps import Write
 from moorage.kube.builtin import ConfigMap, Namespace
 from moorage.kube.model import Manifest

@@ -7,8 +7,8 @@ from moorage.federation.api import Flavour
 from moorage.flux.plan.edits import LAUNCHED
 from moorage.install import leftovers
 from moorage.install.manifests import PART_OF
+from moorage.install.objects import annotations, key_of, labels, path_of, title
 from moorage.install.takeover import guard, marks, obstacles, operators, steps
-from moorage.install.takeover.objects import annotations, key_of, labels, path_of, title
 from moorage.install.takeover.steps import AwaitStorage, Plan, Remark, Step, Write
 from moorage.install.takeover.survey import Estate, Kind, Survey, stored_as
 from moorage.kube import adoption, ownership

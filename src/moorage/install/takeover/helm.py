@@ -14,8 +14,8 @@ from collections.abc import Collection, Iterator, Sequence
 import yaml
 
 from moorage.install.chart import release as releases
+from moorage.install.objects import annotations, key_of, labels, title
 from moorage.install.takeover import steps
-from moorage.install.takeover.objects import annotations, key_of, labels, title
 from moorage.install.takeover.steps import Write
 from moorage.kube.model import Key, Manifest, ObjectMeta, Resource
 

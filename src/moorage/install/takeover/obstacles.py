@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from moorage.federation.api import Reservation, Solver
-from moorage.install.takeover.objects import title
+from moorage.install.objects import title
 from moorage.install.takeover.survey import Estate, Kind, stored_as
 from moorage.kube.crd import crd
 from moorage.kube.errors import InvalidSpec

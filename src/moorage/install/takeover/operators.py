@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from moorage.install.objects import annotations, key_of, labels, title
 from moorage.install.takeover import marks, steps
-from moorage.install.takeover.objects import annotations, key_of, labels, title
 from moorage.install.takeover.presence import is_ours, is_running
 from moorage.install.takeover.steps import AwaitStop, Step, Write
 from moorage.kube.model import Key, Manifest

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from moorage.federation import names as federation
 from moorage.federation.api import Contract
+from moorage.install.objects import key_of, title
 from moorage.install.takeover import guard, helm, marks, obstacles, operators, steps
-from moorage.install.takeover.objects import key_of, title
 from moorage.install.takeover.obstacles import read
 from moorage.install.takeover.presence import is_ours
 from moorage.install.takeover.steps import Plan, Remark, Write

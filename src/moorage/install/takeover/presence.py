@@ -7,8 +7,8 @@ import msgspec
 
 from moorage.install.agents import DaemonSet
 from moorage.install.manifests import PART_OF
+from moorage.install.objects import key_of, labels, listed, title
 from moorage.install.takeover.marks import NOWHERE
-from moorage.install.takeover.objects import key_of, labels, listed, title
 from moorage.install.takeover.upstreams import UPSTREAMS
 from moorage.kube.admission import ACCESS_REVIEW
 from moorage.kube.builtin import Deployment

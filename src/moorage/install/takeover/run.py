@@ -8,10 +8,10 @@ from functools import partial
 from moorage.errors import MoorageError
 from moorage.install import cluster
 from moorage.install.chart import release
+from moorage.install.objects import path_of
 from moorage.install.takeover import hand_back as way_back
 from moorage.install.takeover import marks, operators, plan, presence, survey
 from moorage.install.takeover.execute import carry_out
-from moorage.install.takeover.objects import path_of
 from moorage.install.takeover.steps import Plan, Write
 from moorage.kube.client import Client
 from moorage.kube.errors import ApiError, Refused

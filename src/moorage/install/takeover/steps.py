@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from moorage.install.takeover.objects import path_of
+from moorage.install.objects import path_of
 from moorage.kube.client import APPLY_PATCH, JSON_PATCH, MERGE_PATCH
 from moorage.kube.model import Api, Key, Manifest
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from moorage.errors import MoorageError
 from moorage.federation.api import Contract
+from moorage.install.objects import fetch, key_of, listed
 from moorage.install.takeover import guard, helm, marks, operators, presence
-from moorage.install.takeover.objects import fetch, key_of, listed
 from moorage.install.takeover.presence import CRD, crd_name, is_ours, is_running
 from moorage.install.takeover.upstreams import UPSTREAMS, Upstream
 from moorage.kube import builtin
