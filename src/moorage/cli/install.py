@@ -6,7 +6,7 @@ from typing import NamedTuple
 from moorage import progress
 from moorage.cli.options import Format
 from moorage.cli.printing import printable, result
-from moorage.install import cluster
+from moorage.install import cluster, removal
 from moorage.install.manifests import Installation
 from moorage.install.takeover import run
 from moorage.install.takeover.steps import Plan, Remark
@@ -46,7 +46,7 @@ async def install(installation: Installation, take_over: bool, named: Collection
 async def uninstall(purge: bool, settings: Settings) -> None:
     async with settings.client as client:
         with progress.step(f"Removing Moorage from the cluster at {(await client.access()).server}"):
-            kept = await cluster.uninstall(client, select(), purge=purge, patience=settings.patience)
+            kept = await removal.uninstall(client, select(), purge=purge, patience=settings.patience)
     note = "Claims and key Secrets remain." if purge else f"The CRDs and {kept} resources remain; --purge deletes them."
     result(settings.output, f"Moorage is removed. {note}", resourcesKept=kept)
 

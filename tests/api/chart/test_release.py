@@ -8,7 +8,7 @@ import yaml
 
 from moorage import operator, parts
 from moorage.errors import MoorageError
-from moorage.install import agents, cluster, manifests
+from moorage.install import agents, cluster, manifests, removal
 from moorage.install.objects import fetch, listed
 from moorage.install.takeover.presence import CRD
 from moorage.kube import credentials
@@ -95,7 +95,7 @@ async def test_moorage_leaves_a_release_to_helm(client):
     with pytest.raises(MoorageError, match="the release moorage in namespace moorage-system"):
         await cluster.install(client, manifests.Installation([SLURM], "other"), patience=0)
     with pytest.raises(MoorageError, match="`helm uninstall` first"):
-        await cluster.uninstall(client, [SLURM], patience=0)
+        await removal.uninstall(client, [SLURM], patience=0)
 
 
 async def test_an_upgrade_adds_parts_changes_crds_and_keeps_the_webhooks_trusted(helm, client, tmp_path):

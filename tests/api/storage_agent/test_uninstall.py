@@ -7,7 +7,7 @@ import pytest
 
 from moorage import operator
 from moorage.errors import MoorageError
-from moorage.install import agents, cluster, manifests
+from moorage.install import agents, manifests, removal
 from moorage.kube.builtin import Namespace, Pod
 from moorage.kube.controller import FINALIZER
 from moorage.kube.errors import NotFound
@@ -58,13 +58,13 @@ async def test_storage_outlives_an_uninstall_and_a_purge_frees_it_while_it_still
         await client.apply(manifest)
 
     async with running(finish_namespaces(client)):
-        assert await cluster.uninstall(client, [STORAGE]) == 2
+        assert await removal.uninstall(client, [STORAGE]) == 2
 
         assert not await client.get(agents.DaemonSet, agents.KEY)
         assert await client.get(api.NnfStorageProfile, Key(names.HOME, "default"))
         assert [(await client.get(kind, DATA)).metadata.finalizers for kind in IN_ORDER] == [(FINALIZER,)] * 3
         with pytest.raises(MoorageError, match="install it again first"):
-            await cluster.uninstall(client, [STORAGE], purge=True)
+            await removal.uninstall(client, [STORAGE], purge=True)
         assert not await deleting(client)
 
         await install(client)
@@ -73,7 +73,7 @@ async def test_storage_outlives_an_uninstall_and_a_purge_frees_it_while_it_still
         await client.patch(Namespace, Key("", operator.NAMESPACE), unrestricted)
         pod = Pod.manifest("operator", {"namespace": operator.NAMESPACE, "labels": manifests.SELECTOR}, spec=spec)
         await client.apply(pod)
-        purge = asyncio.create_task(cluster.uninstall(client, [STORAGE], purge=True))
+        purge = asyncio.create_task(removal.uninstall(client, [STORAGE], purge=True))
         for kind in IN_ORDER:
             assert await eventually(lambda: deleting(client)) == [kind]
             assert await client.get(agents.DaemonSet, agents.KEY)

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from moorage.errors import MoorageError
-from moorage.install import cluster
+from moorage.install import cluster, removal
 from moorage.install.manifests import Installation
 from moorage.install.takeover import marks, presence, run
 from moorage.kube import credentials
@@ -258,7 +258,7 @@ async def test_a_hand_back_refuses_to_lose_a_field_and_a_purge_lifts_the_guard(s
 
     assert "MiniCluster default/m uses spec.moorage, which the Flux" in await refusal(server, hand_back, "flux")
 
-    await cluster.uninstall(site.client, select(), purge=True)
+    await removal.uninstall(site.client, select(), purge=True)
     await eventually(lambda: _is_gone(site, crd))
 
 

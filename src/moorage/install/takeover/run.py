@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 
 from moorage.errors import MoorageError
-from moorage.install import cluster
+from moorage.install import removal
 from moorage.install.chart import release
 from moorage.install.objects import path_of
 from moorage.install.takeover import hand_back as way_back
@@ -51,7 +51,7 @@ async def take_over(
 
 async def hand_back(client: Client, first: Plan, parts: Sequence[Part], *, patience: float = 300) -> None:
     refuse(first, ())
-    await cluster.uninstall(client, parts, patience=patience)
+    await removal.uninstall(client, parts, patience=patience)
 
     async def again() -> Plan:
         return way_back.hand_back(await survey.before_hand_back(client, parts))
