@@ -8,10 +8,9 @@ import msgspec
 
 from moorage import operator, parts
 from moorage.install import agents, manifests
-from moorage.install.chart import release
+from moorage.install.chart.release import release_of
 from moorage.install.manifests import Installation
 from moorage.install.objects import fetch
-from moorage.kube.builtin import Deployment
 from moorage.kube.client import Client
 from moorage.kube.manager import Part
 from moorage.kube.model import Key, Manifest
@@ -43,7 +42,7 @@ class Case:
     @property
     def reinstall(self) -> str:
         """The remedy for whatever is missing from the installation."""
-        by_helm = self.deployment and release.of(Deployment.from_manifest(self.deployment))
+        by_helm = self.deployment and release_of(self.deployment)
         return f"Run `{'helm upgrade' if by_helm else 'moorage install'}` again, with the same options."
 
 

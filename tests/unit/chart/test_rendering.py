@@ -9,7 +9,7 @@ import yaml
 from moorage import parts
 from moorage.cli import cluster_commands
 from moorage.cli.options import ManifestFormat
-from moorage.install.chart.build import KEEP
+from moorage.install.chart.release import KEEP
 from tests.support.helm import CHART, Helm
 
 helm = Helm()

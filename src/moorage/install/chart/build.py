@@ -12,13 +12,11 @@ from moorage import __version__, operator, parts
 from moorage.images.recipes import AGENT, OPERATOR, PAUSE
 from moorage.install import manifests
 from moorage.install.chart import template, values
+from moorage.install.chart.release import KEEP
 from moorage.install.chart.template import Hole, Setting
 from moorage.kube.manager import Part
 from moorage.kube.model import Manifest
 from moorage.storage import names
-
-KEEP = {"helm.sh/resource-policy": "keep"}
-"""Helm deletes no object with this annotation, whether it is uninstalling or a part has been switched off."""
 
 _COPIED = Path(__file__).with_name("files")
 _NOTICE = "Written by `make generate`, from src/moorage/install."

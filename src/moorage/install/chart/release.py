@@ -2,21 +2,25 @@
 
 from moorage import operator
 from moorage.errors import MoorageError
+from moorage.install.objects import annotations, fetch
 from moorage.kube.builtin import Deployment
 from moorage.kube.client import Client
-from moorage.kube.model import Key, Resource
+from moorage.kube.model import Key, Manifest
+
+KEEP = {"helm.sh/resource-policy": "keep"}
+"""Helm deletes no object with this annotation, whether it is uninstalling or a part has been switched off."""
 
 
-def of(resource: Resource) -> Key | None:
+def release_of(obj: Manifest) -> Key | None:
     """The namespace and the name of the release that it belongs to."""
-    notes = resource.metadata.annotations
+    notes = annotations(obj)
     name = notes.get("meta.helm.sh/release-name")
     return Key(notes.get("meta.helm.sh/release-namespace", ""), name) if name else None
 
 
 async def refuse(client: Client) -> None:
-    deployment = await client.get(Deployment, Key(operator.NAMESPACE, operator.NAME))
-    if deployment and (release := of(deployment)):
+    deployment = await fetch(client, Deployment.api, Key(operator.NAMESPACE, operator.NAME))
+    if deployment and (release := release_of(deployment)):
         raise MoorageError(
             f"Helm manages this installation, as the release {release.name} in namespace {release.namespace}: "
             "use `helm upgrade`, or `helm uninstall` first. Nothing was changed."

@@ -13,26 +13,21 @@ from collections.abc import Collection, Iterator, Sequence
 
 import yaml
 
-from moorage.install.chart import release as releases
+from moorage.install.chart.release import KEEP, release_of
 from moorage.install.objects import annotations, key_of, labels, title
 from moorage.install.takeover import steps
 from moorage.install.takeover.steps import Write
-from moorage.kube.model import Key, Manifest, ObjectMeta, Resource
+from moorage.kube.model import Key, Manifest
 
-_KEEP = {"helm.sh/resource-policy": "keep"}
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
-
-def release_of(obj: Manifest) -> Key | None:
-    return releases.of(Resource(metadata=ObjectMeta(annotations=dict(annotations(obj)))))
 
 
 def keep(objects: Sequence[Manifest], records: Sequence[Manifest]) -> Iterator[Write]:
     """Every revision is edited, since a rollback makes an old one current. `helm upgrade` asks the live object."""
     for each in objects:
-        if release_of(each) and not _KEEP.items() <= annotations(each).items():
-            yield steps.patch(f"have Helm keep {title(each)}", each, {"metadata": {"annotations": _KEEP}})
+        if release_of(each) and not KEEP.items() <= annotations(each).items():
+            yield steps.patch(f"have Helm keep {title(each)}", each, {"metadata": {"annotations": KEEP}})
     for secret in records:
         release, content = release_in(secret), _unpacked(secret)
         wanted = {(each["kind"], key_of(each).name) for each in objects if release_of(each) == release}
@@ -67,9 +62,9 @@ def _keeping(manifest: str, wanted: Collection[tuple[str, str]]) -> str:
         obj = yaml.load(text, _LOADER) if any(name in text for _, name in wanted) else None
         if not isinstance(obj, dict) or (obj.get("kind"), obj.get("metadata", {}).get("name")) not in wanted:
             return text
-        if _KEEP.items() <= annotations(obj).items():
+        if KEEP.items() <= annotations(obj).items():
             return text
-        obj["metadata"]["annotations"] = annotations(obj) | _KEEP
+        obj["metadata"]["annotations"] = annotations(obj) | KEEP
         source = "".join(re.findall(r"^# Source: .*\n", text, re.MULTILINE))
         return source + yaml.dump(obj, Dumper=_DUMPER, sort_keys=False)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from moorage.errors import MoorageError
 from moorage.federation.api import Contract
+from moorage.install.chart.release import release_of
 from moorage.install.objects import fetch, key_of, listed
-from moorage.install.takeover import guard, helm, marks, operators, presence
+from moorage.install.takeover import guard, marks, operators, presence
 from moorage.install.takeover.presence import CRD, crd_name, is_ours, is_running
 from moorage.install.takeover.upstreams import UPSTREAMS, Upstream
 from moorage.kube import builtin
@@ -89,7 +90,7 @@ async def before_take_over(client: Client, parts: Sequence[Part], named: Collect
         services={key: service for key in called if (service := await fetch(client, Service.api, key))},
         releases=[
             record
-            for namespace, name in sorted(set(filter(None, map(helm.release_of, kept))))
+            for namespace, name in sorted(set(filter(None, map(release_of, kept))))
             for record in await listed(client, Secret.api, namespace, {"labelSelector": f"owner=helm,name={name}"})
         ],
         children=[
