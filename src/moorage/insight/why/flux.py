@@ -41,6 +41,4 @@ async def explain(cluster: MiniCluster, inquiry: Inquiry) -> Link:
         )
     job = await inquiry.get(Job, cluster.key)
     own = await workloads.pods_of(job, inquiry) if job else []
-    if deeper := await inquiry.trouble_in(pods.unwell(own)):
-        return replace(link, message=f"{len(pods.unwell(own))} of its {len(own)} pods are not ready", deeper=deeper)
-    return link
+    return await pods.held_up_by(link, own, inquiry)

@@ -1,7 +1,8 @@
 """Why a pod does not run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from moorage.capacity import names as capacity
 from moorage.insight.verdict import Verdict
@@ -20,6 +21,14 @@ _NO_KEY = re.compile(r"couldn't find key (?P<key>\S+) in (?P<kind>Secret|ConfigM
 def unwell(pods: Iterable[Pod]) -> list[Pod]:
     """Those that are not ready. One that knows what is wrong comes before one that is merely on its way."""
     return sorted((pod for pod in pods if not (pod.ready or pod.finished)), key=lambda pod: not pod.trouble)
+
+
+async def held_up_by(link: Link, own: Sequence[Pod], inquiry: Inquiry) -> Link:
+    """Goes on from a workload to the first of its pods that is in trouble, if any is."""
+    unready = unwell(own)
+    if deeper := await inquiry.trouble_in(unready):
+        return replace(link, message=f"{len(unready)} of its {len(own)} pods are not ready", deeper=deeper)
+    return link
 
 
 async def explain(pod: Pod, inquiry: Inquiry) -> Link:

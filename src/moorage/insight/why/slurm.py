@@ -1,7 +1,5 @@
 """Why a part of a Slurm cluster is not ready."""
 
-from dataclasses import replace
-
 from moorage.insight.why import pods, resources, workers
 from moorage.insight.why.inquiry import Inquiry
 from moorage.insight.why.link import Cause, Link
@@ -51,9 +49,7 @@ async def _leader(daemon: Controller | Accounting, link: Link, inquiry: Inquiry)
 
 async def _with_its_pods(daemon: Daemon, link: Link, inquiry: Inquiry) -> Link:
     own = await inquiry.list(Pod, daemon.namespace, labels=members.selector(daemon))
-    if deeper := await inquiry.trouble_in(pods.unwell(own)):
-        return replace(link, message=f"{len(pods.unwell(own))} of its {len(own)} pods are not ready", deeper=deeper)
-    return link
+    return await pods.held_up_by(link, own, inquiry)
 
 
 async def _draining(controller: Key, daemon: Daemon, link: Link, inquiry: Inquiry) -> Link:
