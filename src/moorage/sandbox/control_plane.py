@@ -47,7 +47,7 @@ class ControlPlane:
     kubernetes: Path
     directory: Path
     audit_log: Path
-    """Gets a line for each write that the operator makes."""
+    """Gets a line for each write of the operator and of the agents."""
     address: str
     port: int = network.API_PORT
     etcd_ports: tuple[int, int] = (2379, 2380)

@@ -38,17 +38,10 @@ async def template(system: Path, images: Sequence[Image]) -> Path:
                 unpacked += "done" in line
                 advance(unpacked / len(images))
 
+            apart = ("unshare", "--mount", "--pid", "--net", "--fork", "--kill-child", "--mount-proc")
             await programs.run(
-                *(
-                    *programs.as_root(),
-                    "unshare",
-                    "--mount",
-                    "--pid",
-                    "--net",
-                    "--fork",
-                    "--kill-child",
-                    "--mount-proc",
-                ),
+                *programs.as_root(),
+                *apart,
                 *("sh", node.FILES / "import-images.sh", path / _CONTAINERD, system, apt.program(system, "ctr")[0]),
                 *archives,
                 on_line=count,
