@@ -24,12 +24,12 @@ def requests(cpu: str | None, memory: str | None, others: Sequence[str]) -> dict
     named = {name: amount for name, amount in (("cpu", cpu), ("memory", memory)) if amount is not None}
     if not (wanted := pairs(others, "--resource") | named):
         raise MoorageError("say how much to reserve, with --cpu, --memory or --resource")
-    for name, amount in wanted.items():
-        try:
-            amounts.requested({name: amount} if not name.startswith("hugepages-") else wanted, "")
-        except InvalidSpec as error:
-            option = f"--{name}" if name in named else f"--resource {name}"
-            raise MoorageError(f"{option}: {str(error).partition(': ')[2]}") from error
+    try:
+        amounts.requested(wanted, "")
+    except InvalidSpec as error:
+        name = error.field.removeprefix(".")
+        option = f"--{name}" if name in named else f"--resource {name}".rstrip()
+        raise MoorageError(f"{option}: {error.problem}") from error
     return wanted
 
 
