@@ -127,7 +127,7 @@ class _Session:
                     break
                 self._authorization = await self._authorize(response.headers.get("WWW-Authenticate", ""))
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise MoorageError(f"cannot reach the registry {host}: {error or 'it does not answer'}") from error
+            raise MoorageError(f"cannot reach the registry {host}: {str(error) or 'it does not answer'}") from error
         if response.status in (401, 403):
             raise MoorageError(f"{host} does not let you push: use --username and --password-stdin, or `docker login`")
         if response.status >= 300 and response.status != tolerate:
