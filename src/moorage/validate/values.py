@@ -70,9 +70,9 @@ def objections(value: Any, schema: Schema) -> Iterator[str]:
             yield "must not be empty" if schema[least] == 1 else f"must have at least {schema[least]} {unit}"
         if isinstance(value, kind) and len(value) > schema.get(most, len(value)):
             yield f"may have at most {schema[most]} {unit}, and has {len(value)}"
-    if isinstance(value, str) and "format" in schema:
+    if "format" in schema and (isinstance(value, str) or schema["format"] == "quantity"):
         try:
-            _FORMATS[schema["format"]](value)
+            _FORMATS[schema["format"]](str(value))
         except ValueError as error:
             yield str(error)
 

@@ -100,6 +100,7 @@ def test_the_schema_the_rules_and_the_validators_all_speak_in_one_run():
         (in_container("imagePullPolicy: always"), "13 spec.template.spec.containers[0].imageP", "mean Always?)"),
         (in_container("volumeMounts: [{name: dat, mountPath: /a}]"), "13 ", "(did you mean data?)"),
         (in_container("resources: {limits: {cpu: 0.5}, requests: {cpu: 600m}}"), "13 ", "the limit of 0.5"),
+        (in_container("resources: {limits: {cpu: 1e200}, requests: {cpu: 1}}"), "13 ", "such as 500m or 32Gi"),
         (in_container("resources: {limits: {gpu: 1}}"), "13 ", "such as nvidia.com/gpu"),
         (DEPLOYMENT + "        - {name: a, image: b}", "13 ", "has this name"),
         (DEPLOYMENT.replace("labels: {app: a}", "labels: {app: b}"), "5 spec.selector", "must have this too"),
