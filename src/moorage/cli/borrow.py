@@ -2,6 +2,8 @@
 
 import math
 import secrets
+from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -62,9 +64,7 @@ async def buy(client: Client, name: str | None, wanted: Selector, ours: Wishes, 
     except BaseException:
         await client.delete(Solver.api, key)
         raise
-    for namespace in ours.namespaces:
-        if namespace != "*" and await client.get(Namespace, Key("", namespace)) is None:
-            progress.note(f"warning: there is no namespace {printable(namespace)}")
+    await _warn_of_absent(client, ours.namespaces)
     granted = contract.spec.moorage.seconds
     if ours.seconds and granted and granted < ours.seconds:
         progress.note(f"warning: the seller grants at most {granted} s, which is less than --for")
@@ -98,6 +98,14 @@ async def release(client: Client, name: str | None, output: Format) -> None:
         )
     await client.delete(Solver.api, Key(names.MARKET, name))
     result(output, f"Released {name}. Whatever runs on it is stopped.", released=name)
+
+
+async def _warn_of_absent(client: Client, namespaces: Sequence[str]) -> None:
+    """The room is bought by now, so a failure to look must not hide that. Our roles cannot read namespaces."""
+    for namespace in namespaces:
+        with suppress(MoorageError):
+            if namespace != "*" and await client.get(Namespace, Key("", namespace)) is None:
+                progress.note(f"warning: there is no namespace {printable(namespace)}")
 
 
 async def _outcome(client: Client, key: Key) -> tuple[str, Contract]:

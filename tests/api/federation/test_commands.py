@@ -4,12 +4,15 @@ import json
 
 import pytest
 
+from moorage.cli import borrow
+from moorage.cli.options import Format
 from moorage.federation import pairing
 from moorage.federation.api import Allocation, Contract, Peer, Solver
-from moorage.kube.builtin import Secret
+from moorage.kube.builtin import ClusterRole, Secret
 from moorage.kube.errors import Refused
 from moorage.kube.model import Key
 from tests.support.market import words
+from tests.support.users import acting_as
 
 pytestmark = pytest.mark.long
 
@@ -46,6 +49,21 @@ async def test_borrow_says_how_to_use_the_room_or_why_there_is_none(buyer, selle
     assert json.loads(world.selling.moorage("status", "-o", "json").stdout)["nodes"][0]["sold"]["cpu"] == "4"
     assert "add --end-contracts" in moorage("peer", "remove", "seller", check=False).stderr
     moorage("borrow", "--release", "mine")
+    await seller.has_sold_nothing()
+
+
+async def test_borrow_needs_no_right_to_read_namespaces(buyer, seller, home, world, capsys):
+    await seller.add_node("a")
+    role = {"apiGroup": ClusterRole.api.group, "kind": "ClusterRole", "name": "moorage-administrator"}
+    account = {"kind": "ServiceAccount", "name": "default", "namespace": home.namespace}
+    binding = {"apiVersion": ClusterRole.api.group_version, "kind": "ClusterRoleBinding", "roleRef": role}
+    await buyer.client.apply({**binding, "metadata": {"name": home.namespace}, "subjects": [account]})
+
+    async with acting_as(world.buying.server, home.namespace) as client:
+        wishes = borrow.wishes(1, None, None, [], ["lab"])
+        await borrow.buy(client, "mine", borrow.selector("4", "8Gi", 0, "amd64"), wishes, Format.TEXT)
+        assert "moorage borrow --release mine" in capsys.readouterr().out
+        await borrow.release(client, "mine", Format.TEXT)
     await seller.has_sold_nothing()
 
 
