@@ -7773,7 +7773,7 @@ spec:
                             description: To start a shared group's locking.
                           lockStop:
                             type: string
-                            description: To stop it.
+                            description: 'Has no effect: vgremove stops the locking itself.'
                         nullable: true
                       vgRemove:
                         type: string
@@ -7847,7 +7847,7 @@ spec:
                             description: To start a shared group's locking.
                           lockStop:
                             type: string
-                            description: To stop it.
+                            description: 'Has no effect: vgremove stops the locking itself.'
                         nullable: true
                       vgRemove:
                         type: string
@@ -7921,7 +7921,7 @@ spec:
                             description: To start a shared group's locking.
                           lockStop:
                             type: string
-                            description: To stop it.
+                            description: 'Has no effect: vgremove stops the locking itself.'
                         nullable: true
                       vgRemove:
                         type: string
@@ -8223,7 +8223,7 @@ spec:
                             description: To start a shared group's locking.
                           lockStop:
                             type: string
-                            description: To stop it.
+                            description: 'Has no effect: vgremove stops the locking itself.'
                         nullable: true
                       vgRemove:
                         type: string
@@ -8297,7 +8297,7 @@ spec:
                             description: To start a shared group's locking.
                           lockStop:
                             type: string
-                            description: To stop it.
+                            description: 'Has no effect: vgremove stops the locking itself.'
                         nullable: true
                       vgRemove:
                         type: string
@@ -8371,7 +8371,7 @@ spec:
                             description: To start a shared group's locking.
                           lockStop:
                             type: string
-                            description: To stop it.
+                            description: 'Has no effect: vgremove stops the locking itself.'
                         nullable: true
                       vgRemove:
                         type: string
@@ -8724,7 +8724,7 @@ spec:
                 nullable: true
               excludeDisabledRabbits:
                 type: boolean
-                description: Leave out storage nodes while they are not Ready.
+                description: A storage node joins once it is Ready, and leaves, losing its share, when it is Disabled or Drained.
                 default: false
               includeComputes:
                 type: array
@@ -8955,7 +8955,7 @@ spec:
                 nullable: true
               excludeDisabledRabbits:
                 type: boolean
-                description: Leave out storage nodes while they are not Ready.
+                description: A storage node joins once it is Ready, and leaves, losing its share, when it is Disabled or Drained.
                 default: false
               includeComputes:
                 type: array

@@ -10,6 +10,7 @@ from moorage.storage.api import (
     NnfNode,
     NnfNodeStorage,
     NnfPortManager,
+    NnfStorage,
     NnfSystemStorage,
     Storage,
     SystemConfiguration,
@@ -118,6 +119,13 @@ async def test_system_storage_is_shared_by_the_chosen_computes_and_follows_the_n
     await here.apply(NnfSystemStorage.manifest("system", spec=spec))
     await manager.has(NnfSystemStorage, "system", lambda found: found.get("status", {}).get("ready"))
     await mounted_on("c1", "c3")
+
+    share = await manager.get(NnfNodeStorage, f"{here.name}-system-gfs2-1", "r2")
+    for fenced, health in ((True, "Degraded"), (False, "Ready")):
+        await manager.patch(NnfNode, "nnf-nlc", {"status": {"fenced": fenced}}, "r2", "status")
+        await shows(manager, health)
+    assert (await manager.get(NnfStorage, "system"))["metadata"]["generation"] == 1
+    assert await manager.get(NnfNodeStorage, f"{here.name}-system-gfs2-1", "r2") == share
 
     await manager.patch(Storage, "r1", {"spec": {"state": "Disabled"}}, "default")
     try:

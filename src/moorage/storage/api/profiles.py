@@ -36,7 +36,7 @@ class VgChange(Model, frozen=True):
     lock_start: str = ""
     """To start a shared group's locking."""
     lock_stop: str = ""
-    """To stop it."""
+    """Has no effect: vgremove stops the locking itself."""
 
 
 class LvChange(Model, frozen=True):

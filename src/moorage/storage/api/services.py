@@ -119,7 +119,7 @@ class SystemStorageSpec(Model, frozen=True):
     exclude_rabbits: list[str] = []
     """All storage nodes but these."""
     exclude_disabled_rabbits: bool = False
-    """Leave out storage nodes while they are not Ready."""
+    """A storage node joins once it is Ready, and leaves, losing its share, when it is Disabled or Drained."""
     include_computes: list[str] = []
     """Only these computes."""
     exclude_computes: list[str] = []

@@ -17,7 +17,7 @@ from moorage.storage.plan import choice
 @family.reporting
 async def reconcile(system_storage: NnfSystemStorage, ctx: Context) -> Readiness:
     spec, key = system_storage.spec, system_storage.key
-    computes = choice.of_nodes(spec, machine.system(ctx).storage_nodes, partial(_is_ready, ctx))
+    computes = choice.of_nodes(spec, machine.system(ctx).storage_nodes, partial(_takes_part, system_storage, ctx))
     await profiles.pin(ctx, NnfStorageProfile, system_storage, key, spec.storage_profile.name)
 
     async def ensure(kind: type[R], body: Manifest, *, held: bool = True) -> R:
@@ -53,9 +53,12 @@ async def reconcile(system_storage: NnfSystemStorage, ctx: Context) -> Readiness
     return Readiness(ready=access.is_current, error=access.status.error)
 
 
-def _is_ready(ctx: Context, node: str) -> bool:
-    storage = machine.storage(ctx, node)
-    return storage is not None and storage.status.status is Health.READY
+def _takes_part(system_storage: NnfSystemStorage, ctx: Context, node: str) -> bool:
+    """Leaving wipes a node's share, so that takes an administrator's word. Silence is not enough."""
+    health = storage.status.status if (storage := machine.storage(ctx, node)) else Health.UNKNOWN
+    sets = (each for made in family.children(ctx, NnfStorage, system_storage) for each in made.spec.allocation_sets)
+    has_share = any(share.name == node for each in sets for share in each.nodes)
+    return health is Health.READY or (has_share and health not in (Health.DISABLED, Health.DRAINED))
 
 
 async def finalize(system_storage: NnfSystemStorage, ctx: Context) -> Readiness | None:

@@ -10,7 +10,7 @@ from moorage.storage.faults import Fault
 
 
 def of_nodes(
-    spec: SystemStorageSpec, listed: Sequence[StorageNode], is_ready: Callable[[str], bool]
+    spec: SystemStorageSpec, listed: Sequence[StorageNode], takes_part: Callable[[str], bool]
 ) -> dict[str, list[str]]:
     """Each chosen storage node, with its chosen computes. Raises `Fault` if no choice can be made."""
     _check(spec)
@@ -22,7 +22,7 @@ def of_nodes(
         node.name: [link.name for link in node.computes_access if _is_chosen(spec, link)]
         for node in listed
         if _is_named(node.name, spec.include_rabbits, spec.exclude_rabbits)
-        and (not spec.exclude_disabled_rabbits or is_ready(node.name))
+        and (not spec.exclude_disabled_rabbits or takes_part(node.name))
     }
     if spec.type == "xfs" and spec.make_client_mounts and any(len(each) > 1 for each in chosen.values()):
         raise Fault.user("spec.type: XFS cannot be mounted by several computes at once; use gfs2")

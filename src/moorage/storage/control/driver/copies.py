@@ -58,7 +58,8 @@ def _sites(job: Job, copy: Directive, storages: list[Directive]) -> Iterator[_Si
         common = [node for node in job.nodes(storages[0]) if all(node in job.nodes(each) for each in storages)]
         if not (started or common):
             raise Fault.wlm(f"no storage node has both ends of {copy.command}")
-        return iter([_Site(started[0].namespace if started else common[0], None)])
+        homes = {names.namespace_of(node): node for node in common}
+        return iter([_Site(homes.get(started[0].namespace, started[0].namespace) if started else common[0], None)])
     if any(layout != layouts[0] for layout in layouts):
         raise Fault.wlm(f"the two ends of {copy.command} do not have their allocations on the same nodes")
     return iter(layouts[0])
