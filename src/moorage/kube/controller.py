@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 FINALIZER = "moorage.hpc/finalizer"
 ADOPTED = "Adopted"
 """The condition of a resource whose pods are still those of an earlier operator."""
-_WORKERS = 32
+_PASSES_AT_ONCE = 32
 
 
 class Grant(NamedTuple):
@@ -71,36 +71,36 @@ class Loop(Generic[R]):
         self._store = cache.store(reconciler.kind)
         self._queue: WorkQueue[Key] = WorkQueue()
         self._waits: dict[Key, dict[Hashable, float]] = {}
+        self._seconds = metrics.PASS_SECONDS.labels(self._kind)
 
     async def run(self) -> None:
-        metrics.QUEUE_DEPTH.labels(self._kind).set_function(self._queue.__len__)
+        metrics.count_queue(self._kind, self._queue)
         self._store.listeners.append(self._changed)
         for key in filter(self._reconciler.only, self._store.keys()):
             self._queue.add(key)
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(_WORKERS):
-                workers.create_task(self._work())
+        slots = asyncio.Semaphore(_PASSES_AT_ONCE)
+        async with asyncio.TaskGroup() as passes:
+            while await slots.acquire():
+                passes.create_task(self._work(await self._queue.take())).add_done_callback(lambda _: slots.release())
 
     def _changed(self, old: Resource | None, new: Resource | None) -> None:
         if (obj := new or old) and self._reconciler.only(obj.key):
             self._queue.add(obj.key)
 
-    async def _work(self) -> None:
-        while True:
-            reader = Reader(self._queue, await self._queue.take())
-            obj, waits = self._store.get(reader.key), self._waits.pop(reader.key, None)
-            if obj is None:
-                self._cache.interests.keep_only(reader, set())
-                self._queue.done(reader.key)
-                continue
-            ctx = Context(obj, reader, self._cache, self._client, self._reconciler.owns, waits)
-            with metrics.PASS_SECONDS.labels(self._kind).time():
-                failed = not await self._try_pass(obj, ctx)
-            metrics.PASSES.labels(self._kind, "failed" if failed else "done").inc()
-            if ctx.waits:
-                self._waits[reader.key] = ctx.waits
-            self._cache.interests.keep_only(reader, ctx.topics)
-            self._queue.done(reader.key, failed=failed, again_in=ctx.again_in)
+    async def _work(self, key: Key) -> None:
+        reader, obj, waits = Reader(self._queue, key), self._store.get(key), self._waits.pop(key, None)
+        if obj is None:
+            self._cache.interests.keep_only(reader, set())
+            self._queue.done(key)
+            return
+        ctx = Context(obj, reader, self._cache, self._client, self._reconciler.owns, waits)
+        with self._seconds.time():
+            failed = not await self._try_pass(obj, ctx)
+        metrics.PASSES.labels(self._kind, "failed" if failed else "done").inc()
+        if ctx.waits:
+            self._waits[key] = ctx.waits
+        self._cache.interests.keep_only(reader, ctx.topics)
+        self._queue.done(key, failed=failed, again_in=ctx.again_in)
 
     async def _try_pass(self, obj: R | Unreadable, ctx: Context) -> bool:
         about = {"kind": self._kind, "object": obj.key}

@@ -52,6 +52,11 @@ class Store(Generic[R]):
     def get(self, key: Key) -> R | Unreadable | None:
         return self._objects.get(key)
 
+    def known(self, obj: R | Unreadable) -> R | Unreadable:
+        """Our copy, if it is of the same version, so that a relist does not hold everything twice."""
+        held = self._objects.get(obj.key)
+        return held if held is not None and _version(held) == _version(obj) else obj
+
     def find(self, index: Index[R], value: Hashable) -> list[R]:
         """The readable objects under `value`, sorted by key. An index is built when it is first used."""
         if index not in self._indexes:
