@@ -15,6 +15,7 @@ from moorage.kube.model import Key
 
 NAMESPACE = HOME
 NAME = OPERATOR
+KEY = Key(NAMESPACE, NAME)
 """Of the Deployment, its service account and roles, and the Lease."""
 WEBHOOK = "moorage-webhook"
 """Of the admission Service, its configuration, and the Secret with its certificates."""
@@ -32,7 +33,7 @@ def settings(
     pod = os.environ.get("MOORAGE_POD_UID")
     return Settings(
         identity=f"{socket.gethostname()}_{pod or secrets.token_hex(8)}",
-        lease=Key(NAMESPACE, NAME),
+        lease=KEY,
         certificate_secret=Key(NAMESPACE, WEBHOOK),
         webhook_configuration=WEBHOOK,
         webhook_host=webhook_host,

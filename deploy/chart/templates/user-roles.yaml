@@ -341,6 +341,11 @@ metadata:
   labels:
     app.kubernetes.io/part-of: moorage
 rules:
+  {{- if $parts.reservations }}
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+  {{- end }}
   {{- if $parts.federation }}
   - apiGroups: [advertisement.fluidos.eu]
     resources: [discoveries]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from moorage.capacity import amounts
 from moorage.errors import MoorageError
-from moorage.kube import units
+from moorage.kube import rfc3339, units
 from moorage.kube.errors import InvalidSpec
 
 
@@ -43,7 +43,7 @@ def window(start: str | None, length: str | None) -> dict[str, str]:
     if end and end <= now:
         raise MoorageError("--start and --for describe a time that has passed")
     times = {"startTime": start and begin, "endTime": end}
-    return {name: f"{moment:%Y-%m-%dT%H:%M:%SZ}" for name, moment in times.items() if moment}
+    return {name: rfc3339.stamp(moment) for name, moment in times.items() if moment}
 
 
 def duration(text: str, option: str) -> timedelta:

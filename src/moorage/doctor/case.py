@@ -6,16 +6,14 @@ from typing import Any
 
 import msgspec
 
-from moorage import operator, parts
+from moorage import parts
 from moorage.install import agents, manifests
 from moorage.install.chart.release import release_of
 from moorage.install.manifests import Installation
 from moorage.install.objects import fetch
 from moorage.kube.client import Client
 from moorage.kube.manager import Part
-from moorage.kube.model import Key, Manifest
-
-OPERATOR = Key(operator.NAMESPACE, operator.NAME)
+from moorage.kube.model import Manifest
 
 
 @dataclass(frozen=True)

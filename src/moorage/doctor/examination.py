@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from moorage import operator
 from moorage.doctor import dns, fitness, health, pod_security
-from moorage.doctor.case import OPERATOR, Case, parts_run_by
+from moorage.doctor.case import Case, parts_run_by
 from moorage.doctor.findings import Diagnosis, Finding, Verdict, failed, unknown
 from moorage.errors import MoorageError
 from moorage.install.manifests import Installation
@@ -42,7 +43,7 @@ async def examine(client: Client, wanted: Installation, namespace: str, *, parts
     """Unless `parts_given`, those of an installation count instead of the wanted ones."""
     server = (await client.access()).server
     try:
-        deployment = await fetch(client, Deployment.api, OPERATOR)
+        deployment = await fetch(client, Deployment.api, operator.KEY)
     except Refused as error:
         hidden = _finding("operator", _not_checked(error))
         findings = await _run(_FITNESS, Case(client, wanted, namespace, None))

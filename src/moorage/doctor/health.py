@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from moorage import operator, parts
-from moorage.doctor.case import OPERATOR, Case, parts_run_by
+from moorage.doctor.case import Case, parts_run_by
 from moorage.doctor.findings import Verdict, failed, ok, warning
 from moorage.install import agents, leftovers
 from moorage.install.objects import key_of, listed
@@ -27,7 +27,7 @@ async def remains(case: Case) -> list[Verdict]:
     """Of an installation whose operator is gone."""
     if not any([await case.client.get(kind, _WEBHOOKS) for kind in WEBHOOK_CONFIGURATIONS]):
         return []
-    summary = f"the Deployment {OPERATOR} is gone, and its webhooks refuse every request"
+    summary = f"the Deployment {operator.KEY} is gone, and its webhooks refuse every request"
     return [failed(summary, "Install Moorage again, or finish removing it with `moorage uninstall`.")]
 
 
@@ -40,7 +40,7 @@ def judge_replicas(deployment: Deployment, pods: Sequence[Pod]) -> list[Verdict]
     wanted, ready = deployment.spec.replicas, [pod for pod in pods if pod.ready]
     count = f"{len(ready)} of {wanted} ready"
     if not wanted:
-        return [failed("it is scaled to 0", f"Scale the Deployment {OPERATOR} up.")]
+        return [failed("it is scaled to 0", f"Scale the Deployment {operator.KEY} up.")]
     if len(ready) < max(wanted, len(pods)):
         refusals = [each.message for each in deployment.status.conditions if each.type == "ReplicaFailure"]
         cause, remedy = _ailment(pods, refusals, operator.NAMESPACE)
@@ -54,14 +54,14 @@ def judge_replicas(deployment: Deployment, pods: Sequence[Pod]) -> list[Verdict]
 
 async def lease(case: Case) -> list[Verdict]:
     """Renewal is watched for, since this machine's clock may differ from the leader's."""
-    found = await case.client.get(Lease, OPERATOR)
+    found = await case.client.get(Lease, operator.KEY)
     if found is None:
         return [failed("no replica has ever led", _LOG)]
     patience = min(found.spec.lease_duration_seconds, _LONGEST_LEASE)
     with suppress(TimeoutError):
         async with asyncio.timeout(patience):
-            only = {"fieldSelector": f"metadata.name={OPERATOR.name}"}
-            async for event in case.client.watch(Lease, found.metadata.resource_version, OPERATOR.namespace, only):
+            only = {"fieldSelector": f"metadata.name={operator.KEY.name}"}
+            async for event in case.client.watch(Lease, found.metadata.resource_version, operator.KEY.namespace, only):
                 if event.type in ("ADDED", "MODIFIED") and (holder := _holder(wire.decode(Lease, event.object))):
                     return [ok(f"{holder} leads, and renews the Lease")]
     last = f"; {_holder(found)} held it last" if _holder(found) else ""

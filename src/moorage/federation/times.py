@@ -2,9 +2,11 @@
 
 from datetime import UTC, datetime
 
+from moorage.kube import rfc3339
+
 
 def stamp(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return rfc3339.stamp(moment.astimezone(UTC))
 
 
 def moment(text: str | None) -> datetime | None:

@@ -5,11 +5,10 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Self
 
-from moorage import parts
+from moorage import operator, parts
 from moorage.errors import MoorageError
 from moorage.federation.api import Allocation, Contract, Flavour, Solver
 from moorage.insight import subjects
-from moorage.insight.why.inquiry import OPERATOR
 from moorage.kube.builtin import Deployment, Node, Pod
 from moorage.kube.client import Client
 from moorage.kube.errors import NotFound, Refused
@@ -95,7 +94,7 @@ class Scene:
 
     async def _read(self, kind: type[Resource]) -> Refused | None:
         where = self.namespace if subjects.is_namespaced(kind) else ""
-        informer = Informer(self._client, kind, namespace=where, only=OPERATOR if kind is Deployment else None)
+        informer = Informer(self._client, kind, namespace=where, only=operator.KEY if kind is Deployment else None)
         try:
             with suppress(NotFound):
                 await informer.list()

@@ -13,7 +13,6 @@ from moorage.kube.builtin import Deployment, Pod
 from moorage.kube.client import Client
 from moorage.kube.errors import ApiError, Refused
 from moorage.kube.manager import SELECTOR, Part
-from moorage.kube.model import Key
 
 
 async def check(client: Client, parts: Sequence[Part]) -> None:
@@ -38,7 +37,7 @@ async def install(
 
 
 async def _operator_obstacle(client: Client, parts: Sequence[Part]) -> str:
-    deployment = await client.get(Deployment, Key(operator.NAMESPACE, operator.NAME))
+    deployment = await client.get(Deployment, operator.KEY)
     pods = await client.list(Pod, operator.NAMESPACE, labels=SELECTOR)
     if not (deployment and deployment.rolled_out and pods and all(pod.ready for pod in pods)):
         return next(filter(None, (pod.trouble for pod in pods)), "its pods are starting")

@@ -61,7 +61,7 @@ def operator_roles(parts: Sequence[Part]) -> list[Manifest]:
     for api, name, verbs in ((Lease.api, operator.NAME, ["get"]), (Secret.api, operator.WEBHOOK, _READ)):
         at_home.allow(api, ["create"])  # RBAC cannot limit creation by name
         at_home.allow(api, [*verbs, "patch"], name=name)
-    account = Key(operator.NAMESPACE, operator.NAME)
+    account = operator.KEY
     return [*_bound(everywhere, "ClusterRole", account), *_bound(at_home, "Role", account)]
 
 

@@ -318,6 +318,10 @@ class Node(Resource, frozen=True):
         ready = self.condition("Ready")
         return ready is not None and ready.status == "True"
 
+    @property
+    def schedulable(self) -> bool:
+        return self.ready and not self.spec.unschedulable
+
 
 class QuotaStatus(Model, frozen=True):
     hard: dict[str, int | str] = {}

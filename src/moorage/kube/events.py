@@ -4,6 +4,7 @@ import logging
 from datetime import UTC, datetime
 
 from moorage.errors import MoorageError
+from moorage.kube import rfc3339
 from moorage.kube.builtin import Event
 from moorage.kube.client import Client
 from moorage.kube.model import FIELD_MANAGER, Resource
@@ -13,7 +14,7 @@ log = logging.getLogger(__name__)
 
 async def record(client: Client, subject: Resource, reason: str, message: str, *, warning: bool = False) -> None:
     """Tell people of something that has just happened. Losing an Event is no failure."""
-    now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    now = rfc3339.stamp(datetime.now(UTC))
     about = {**subject.as_owner(controller=False), "namespace": subject.namespace}
     event = {
         "metadata": {

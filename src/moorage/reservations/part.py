@@ -1,5 +1,7 @@
 """The reservations part, as the operator and the installer see it."""
 
+from moorage.kube.builtin import Namespace
+from moorage.kube.controller import Grant
 from moorage.kube.manager import Part
 from moorage.reservations import admission
 from moorage.reservations.api import Reservation
@@ -12,5 +14,6 @@ RESERVATIONS = Part(
     reconcilers=[reservation.RECONCILER, external.reconciler()],
     validators=admission.VALIDATORS,
     probe=Reservation.manifest("probe", spec={"requests": {"cpu": "0"}}),
+    privileges={"administrator": [Grant(Namespace, ["get"])]},  # for `reserve list -n`
     gauges=Gauges,
 )

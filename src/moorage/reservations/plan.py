@@ -34,7 +34,7 @@ UNSUPPORTED = "hypervisor type is not supported: "
 HELD = "Held"
 
 
-def is_void(reservation: Reservation, now: datetime) -> Waiting | None:
+def voidance(reservation: Reservation, now: datetime) -> Waiting | None:
     """Why it holds nothing, whatever it had."""
     if not (reservation.spec.requests or reservation.spec.nova):
         return Waiting("NothingRequested", NOT_NOVA)
@@ -50,7 +50,7 @@ def objection(reservation: Reservation, config: Config, now: datetime) -> Waitin
     nova = reservation.spec.nova
     if nova and not config.supports(hypervisor := nova.flavor_extra_specs.get(HYPERVISOR_TYPE, "")):
         return Waiting("UnsupportedHypervisor", UNSUPPORTED + hypervisor)
-    return is_void(reservation, now)
+    return voidance(reservation, now)
 
 
 def over_cap(

@@ -36,7 +36,6 @@ class _NoSuchPath(SlurmError):
 class _Error(Reply, frozen=True):
     error: str = ""
     description: str = ""
-    error_number: int = 0
 
 
 class _Release(Reply, frozen=True):

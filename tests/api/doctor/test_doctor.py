@@ -11,7 +11,6 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from moorage import operator, parts
-from moorage.doctor.case import OPERATOR
 from moorage.errors import MoorageError
 from moorage.flux.api import MiniCluster
 from moorage.install import agents, manifests
@@ -208,7 +207,7 @@ async def test_the_report_has_what_helps_and_no_secret_and_escapes_show_as_text(
 
 async def test_each_broken_piece_of_an_installation_is_named(clinic, client):
     clinic.processes.close()
-    await client.patch(Lease, OPERATOR, {"spec": {"leaseDurationSeconds": 1}})
+    await client.patch(Lease, operator.KEY, {"spec": {"leaseDurationSeconds": 1}})
     await client.delete(agents.DaemonSet.api, agents.KEY)
 
     said = await clinic.findings()
@@ -222,7 +221,7 @@ async def test_so_are_missing_registrations_and_the_resources_of_a_part_that_is_
     deployment = manifests.operator_objects(manifests.Installation(parts.select("reservations"), "unused"))[-1]
     deployment["metadata"]["annotations"] = {"meta.helm.sh/release-name": "moorage"}
     await client.apply(deployment)
-    await client.delete(Lease.api, OPERATOR)
+    await client.delete(Lease.api, operator.KEY)
     await client.delete(MutatingWebhookConfiguration.api, Key("", operator.WEBHOOK))
 
     said = await clinic.findings()
@@ -233,7 +232,7 @@ async def test_so_are_missing_registrations_and_the_resources_of_a_part_that_is_
     assert "agents" not in said
     await client.delete(CRD, Key("", "reservations.reservations.cortex"))
     assert (await clinic.findings())["crds"].startswith("failed: missing or being deleted: reservations.")
-    await client.delete(Deployment.api, OPERATOR)
+    await client.delete(Deployment.api, operator.KEY)
     assert "its webhooks refuse every request" in (await clinic.findings())["operator"]
 
 

@@ -33,9 +33,7 @@ class Forecast:
     def fits(self, cluster: MiniCluster, ctx: Context) -> bool:
         """It counts the clusters that it has just let start, and a yes makes this one of them."""
         ledger, spec, need = books.Books(ctx), pods.template(cluster)["spec"], demand(cluster) + A_POD
-        usable = (
-            node for node in ctx.everywhere(Node) if node.ready and not node.spec.unschedulable and accepts(node, spec)
-        )
+        usable = (node for node in ctx.everywhere(Node) if node.schedulable and accepts(node, spec))
         free = {node.name: page.free for node in usable if (page := ledger.page(node.name))}
         self._landings.pop(cluster.metadata.uid, None)
         self._landings = {uid: each for uid, each in self._landings.items() if each.until > time.monotonic()}

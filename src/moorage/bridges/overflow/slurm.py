@@ -21,7 +21,8 @@ from moorage.kube.client import STRATEGIC_PATCH
 from moorage.kube.context import Context
 from moorage.kube.controller import Grant, Reconciler
 from moorage.kube.errors import InvalidSpec, NotFound, Waiting
-from moorage.kube.model import Manifest, Resource
+from moorage.kube.model import Manifest
+from moorage.kube.whole import Whole, fetch_whole
 from moorage.slurm import names
 from moorage.slurm.api import NodeSet
 from moorage.slurm.build import borrowed
@@ -33,11 +34,8 @@ _MIRRORED_CONDITIONS = ("Initialized", "ContainersReady", "Ready")
 _OF_HOME = ("schedulingGates", "subdomain", "dnsConfig", "affinity", "tolerations")
 
 
-class _Whole(Resource, frozen=True):
+class _Whole(Whole, frozen=True):
     api = Pod.api
-
-    spec: Manifest
-    status: Manifest = {}
 
 
 async def check(node_set: NodeSet, review: Review) -> None:
@@ -54,7 +52,7 @@ async def check(node_set: NodeSet, review: Review) -> None:
 async def reconcile(pod: Pod, ctx: Context) -> None:
     if pod.finished or all(gate.name != names.BORROWED for gate in pod.spec.scheduling_gates):
         return
-    if (whole := await ctx.fetch(_Whole, pod.key)) is None or whole.metadata.uid != pod.metadata.uid:
+    if (whole := await fetch_whole(_Whole, pod, ctx)) is None:
         return
     name, told = parcel.name_of(pod), pod.condition(names.BORROWED)
     was_sent = told is not None and told.reason == _SENT

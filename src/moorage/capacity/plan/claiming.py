@@ -10,7 +10,7 @@ from moorage.capacity import pods
 from moorage.capacity.amounts import Amounts
 from moorage.capacity.api import MOST_CLAIMS, Claim, Hold, HoldSpec, Purpose, Slot, State
 from moorage.capacity.page import Page, accepts
-from moorage.kube import placement
+from moorage.kube import placement, rfc3339
 from moorage.kube.builtin import Pod
 from moorage.kube.errors import Waiting
 
@@ -29,7 +29,7 @@ class Seating:
         """Seat all of these pods, or raise `Waiting` and seat none."""
         current = [self.booked.get(hold.name, hold) for hold in holds]
         if start := _start(current, self._now):
-            raise Waiting("NotStarted", f"{_title(holds)} starts at {start:%Y-%m-%dT%H:%M:%SZ}")
+            raise Waiting("NotStarted", f"{_title(holds)} starts at {rfc3339.stamp(start)}")
         open_now = {hold.name: hold for hold in current if not _start([hold], self._now)}
         seated: list[tuple[str, Hold, Amounts]] = []
         try:

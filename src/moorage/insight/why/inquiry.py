@@ -19,7 +19,6 @@ from moorage.slurm.queue import Entry, Queue
 
 Explainers = Mapping[type[Resource], Callable[[Any, "Inquiry"], Awaitable[Link]]]
 
-OPERATOR = Key(operator.NAMESPACE, operator.NAME)
 _MOST_CANDIDATES = 20
 
 
@@ -56,7 +55,7 @@ class Inquiry:
 
     async def operator_trouble(self) -> Link | None:
         try:
-            deployment = await self.client.get(Deployment, OPERATOR)
+            deployment = await self.client.get(Deployment, operator.KEY)
         except Refused:
             return None  # which is usual for a researcher, and no news
         if deployment is None or deployment.status.ready_replicas:

@@ -10,6 +10,7 @@ from moorage.insight.verdict import Verdict
 from moorage.insight.why import partitions, storage
 from moorage.insight.why.inquiry import Inquiry
 from moorage.insight.why.link import Link
+from moorage.kube import rfc3339
 from moorage.kube.errors import Refused
 from moorage.slurm.api import Controller
 from moorage.slurm.queue import Queue, Record
@@ -103,7 +104,7 @@ async def _pending(queue: Queue, record: Record, link: Link, inquiry: Inquiry, d
     if reason == "BeginTime":
         begin = datetime.fromtimestamp(record.eligible_time.number, UTC)
         return says(
-            f"may not begin before {begin:%Y-%m-%dT%H:%M:%SZ}",
+            f"may not begin before {rfc3339.stamp(begin)}",
             f"wait, or run `scontrol update job {job} StartTime=now`",
         )
     if reason.startswith("Dependency"):

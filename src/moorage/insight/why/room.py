@@ -28,7 +28,7 @@ async def unschedulable(pod: Pod, inquiry: Inquiry) -> Link:
 
 async def _roomiest(resource: str, inquiry: Inquiry) -> Link | None:
     """The scheduler cannot say how much is missing, or that idle nodes are full of promises."""
-    nodes = {node.name: node for node in await inquiry.list(Node) if node.ready and not node.spec.unschedulable}
+    nodes = {node.name: node for node in await inquiry.list(Node) if node.schedulable}
     if not (nodes and (everything := await inquiry.list(Pod))):
         return None
     best = max(usage.of(nodes.values(), everything), key=lambda each: (each.free[resource], each.held[resource]))

@@ -19,7 +19,7 @@ def release_of(obj: Manifest) -> Key | None:
 
 
 async def refuse(client: Client) -> None:
-    deployment = await fetch(client, Deployment.api, Key(operator.NAMESPACE, operator.NAME))
+    deployment = await fetch(client, Deployment.api, operator.KEY)
     if deployment and (release := release_of(deployment)):
         raise MoorageError(
             f"Helm manages this installation, as the release {release.name} in namespace {release.namespace}: "

@@ -20,7 +20,7 @@ from moorage.reservations.control import caps
 async def reconcile(reservation: Reservation, ctx: Context) -> ReservationStatus:
     for moment in filter(None, (reservation.spec.moorage.start_time, reservation.spec.moorage.end_time)):
         ctx.wake_at(moment)
-    if void := plan.is_void(reservation, ctx.now):
+    if void := plan.voidance(reservation, ctx.now):
         await ledger.release(ctx, reservation.hold_name)
         status = plan.failed(reservation, void, None)
         return replace(status, moorage=replace(status.moorage, answer=None))

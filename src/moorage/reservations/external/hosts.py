@@ -22,7 +22,7 @@ def candidates(
 
     def suits(host: str) -> bool:
         if node := nodes.get(host):
-            return node.ready and not node.spec.unschedulable and page.accepts(node, constraints)
+            return node.schedulable and page.accepts(node, constraints)
         return spec.moorage.count == 1 and not spec.moorage.node_selector  # the scheduler knows of neither
 
     return [each for each in hypervisors if each.type == wanted and suits(each.host)]
