@@ -242,9 +242,10 @@ async def test_a_cluster_made_again_waits_for_what_the_last_one_left(here):
 
 async def test_pods_that_kubernetes_refuses_or_cannot_mount_are_explained(here):
     here.kubectl("label", "namespace", here.name, "pod-security.kubernetes.io/enforce=baseline")
-    await here.apply(flux.manifest("refused", runner={"securityContext": {"privileged": True}}))
+    await launch(here, "refused", runner={"securityContext": {"privileged": True}})
     job = await launch(here, runner={"volumes": {"a": {"secretName": "absent", "path": "/a"}}})
 
+    await here.patch(Job, "refused", {"status": {"startTime": job["metadata"]["creationTimestamp"]}}, "status")
     await add_pod(here, job, 0)
 
     assert "violates PodSecurity" in await here.reaches(MiniCluster, "refused", "Blocked")
