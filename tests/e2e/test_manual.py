@@ -48,7 +48,7 @@ SECTIONS = {
     ("docs/install.md", "With Helm"): ReadBy(
         "tests/e2e/test_helm.py", "test_an_upgrade_refuses_no_request_and_an_uninstall_leaves_slurm_running"
     ),
-    ("docs/install.md", "A report for a bug"): Followed((r"report\.tar\.gz",)),
+    ("docs/install.md", "A report for a bug"): Followed((r"Moorage works",)),
     ("docs/take-over.md", "Moving from upstream"): ReadBy(
         "tests/e2e/test_take_over.py", "test_a_job_runs_through_the_take_over_and_the_first_edits"
     ),

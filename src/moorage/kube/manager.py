@@ -100,7 +100,9 @@ class Manager:
                 for service in self._services:
                     tasks.create_task(service(self._client, self._cache, self._settings))
                 await self._lead()
-        except* MoorageError as group:
+        except BaseExceptionGroup as group:  # within `except*`, Debian 12's Python would wrap the error anew
+            if group.split(MoorageError)[1]:
+                raise
             error: BaseException = group
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]
