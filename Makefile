@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start Python hundreds of times, and each start would compile every library anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-pods test-rest faults lint generate bench bench-sandbox lock clean
+.PHONY: install demo test test-pods test-rest test-slow faults lint generate bench bench-sandbox lock clean
 
 install: .venv/installed
 
@@ -17,8 +17,8 @@ install: .venv/installed
 demo: install
 	@$(BIN)/moorage demo
 
-# The tests on real pods mostly wait, so the others run beside them. `make test LONG=1` adds the longer scenarios.
-CHOSEN := not campaign$(if $(LONG),, and not long)
+# The tests on real pods often wait, so the others run beside them. `make test LONG=1` adds the longer scenarios.
+CHOSEN := not campaign and not slow$(if $(LONG),, and not long)
 test: install
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going test-pods test-rest
 
@@ -27,6 +27,9 @@ test-pods: install
 
 test-rest: install
 	$(BIN)/pytest -q --durations=12 -m '$(CHOSEN)' --ignore tests/e2e
+
+test-slow: install
+	$(BIN)/pytest -m slow
 
 faults: install
 	$(BIN)/pytest -m campaign -rP

@@ -68,7 +68,7 @@ async def test_shell_syntax_in_a_nodesets_extra_conf_stays_text(slurm):
     assert not marker.exists()
 
 
-@pytest.mark.long
+@pytest.mark.slow
 async def test_a_deleted_nodeset_drains_and_its_partition_stays_while_a_job_record_names_it(slurm):
     job, finish = await slurm.start_job("--partition=worker --nodelist=worker-0")
     slurm.kubectl("delete", "nodeset", "worker", "--wait=false")

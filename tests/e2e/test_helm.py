@@ -10,7 +10,7 @@ from tests.support.clinic import unpacked
 from tests.support.helm import CHART, Helm
 from tests.support.sandbox import Cluster, new_sandbox, until
 
-pytestmark = pytest.mark.long
+pytestmark = pytest.mark.slow
 
 
 def findings(box, *options):

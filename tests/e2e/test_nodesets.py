@@ -38,6 +38,7 @@ def claims(slurm):
     return {each["metadata"]["name"]: each["metadata"]["uid"] for each in found}
 
 
+@pytest.mark.slow
 async def test_a_nodes_cpus_and_memory_follow_its_limits_and_its_host_adds_features(slurm, extra):
     resources = {"limits": {"cpu": "1500m", "memory": "1Gi"}, "requests": {"cpu": "10m"}}
     host = (await extra({"resources": resources}))["extra-0"]["spec"]["nodeName"]
@@ -119,6 +120,7 @@ async def test_ill_health_drains_with_a_reason_and_recovery_lifts_only_our_drain
     assert slurm.slurm_nodes()["extra-0"] == ("drained", "investigating")
 
 
+@pytest.mark.slow
 async def test_a_scheduled_update_reserves_its_window_and_waits_for_it(slurm, extra):
     def strategy(start):
         return {"type": "ScheduledUpdate", "scheduledUpdate": {"startTime": f"{start:%FT%TZ}", "duration": "1h"}}
@@ -140,6 +142,7 @@ async def test_a_scheduled_update_reserves_its_window_and_waits_for_it(slurm, ex
     await until(lambda: "SlurmOperatorMaint" not in reservations())
 
 
+@pytest.mark.slow
 async def test_workers_take_ssh_and_the_hosts_network(slurm, extra):
     pods = await extra(
         ssh={"enabled": True}, template={"spec": {"hostNetwork": True, "dnsPolicy": "ClusterFirstWithHostNet"}}

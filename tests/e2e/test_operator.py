@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.api_server import audited_writes
 from tests.support.sandbox import Cluster, equal, until
 
@@ -32,6 +34,7 @@ def test_it_runs_unprivileged_and_is_no_cluster_admin(box):
         assert box.kubectl(*may, *action, check=False).stdout == "no\n"
 
 
+@pytest.mark.slow
 async def test_killing_it_disturbs_no_job_and_its_successor_writes_only_the_lease(box, slurm):
     system, log = Cluster(box, "moorage-system"), box.state.log("audit")
     job, finish = await slurm.start_job("--nodes=2")

@@ -8,7 +8,7 @@ from tests.support.documents import ROOT
 from tests.support.sandbox import run
 
 
-@pytest.mark.long
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_a_wheel_runs_the_demo_from_anywhere(box, tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]

@@ -19,7 +19,7 @@ touch stopped
 """
 
 
-@pytest.mark.long
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 async def test_no_running_job_fails(start):
     objects = documents.example("slurm.yaml")

@@ -67,6 +67,7 @@ async def test_borrow_needs_no_right_to_read_namespaces(buyer, seller, home, wor
     await seller.has_sold_nothing()
 
 
+@pytest.mark.slow
 async def test_a_new_invitation_replaces_the_old_and_a_removed_peer_leaves_nothing(buyer, seller, world, tmp_path):
     moorage = world.buying.moorage
     await seller.add_node("a")
@@ -95,6 +96,7 @@ async def test_a_new_invitation_replaces_the_old_and_a_removed_peer_leaves_nothi
     moorage("peer", "add", "seller", "-", input=invitation(world))
 
 
+@pytest.mark.slow
 async def test_a_buyer_that_the_seller_removes_hears_that_its_contracts_have_ended(buyer, seller, world):
     await seller.add_node("a")
     await buyer.buy()

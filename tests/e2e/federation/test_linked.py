@@ -85,6 +85,7 @@ async def test_a_mini_cluster_runs_real_flux_on_bought_room_while_the_seller_is_
     assert "world size 2, on primes-" in check_mpi_result(output)
 
 
+@pytest.mark.slow
 async def test_the_demo_runs_mpi_across_home_and_borrowed_workers(box, buyer):
     shown = box.moorage("demo", "--federation", "--name", box.name, timeout=500).stdout
 

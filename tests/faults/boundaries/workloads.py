@@ -80,7 +80,7 @@ async def mini_clusters(site, lab):
     await lab.apply(flux.manifest(size=2, runner=SMALL, moorage=gang, services=[{"name": "side", "image": "app"}]))
 
     for name in ("given", "inline", "job"):
-        await lab.has(MiniCluster, name, lambda found: found["status"]["moorage"]["brokers"] == found["spec"]["size"])
+        await lab.has(Job, name, lambda found: found["status"]["ready"] == found["spec"]["parallelism"])
     await lab.client.delete(Secret.api, Key(lab.name, "job-curve"))
     await lab.reaches(MiniCluster, "job", "KeyLost", "ObjectsReady")
 

@@ -22,7 +22,7 @@ from tests.support.yard import DEVICE
 
 LAB = "lab"
 """The users' namespace."""
-_CONTROLLERS = "--controllers=garbagecollector,namespace,serviceaccount,pvc-protection"
+_CONTROLLERS = "--controllers=garbagecollector,namespace,serviceaccount,pvc-protection,root-ca-cert-publisher"
 
 
 @dataclass(frozen=True)

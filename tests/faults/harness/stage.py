@@ -15,6 +15,8 @@ from tests.faults.harness.picture import Painter, differences
 from tests.faults.harness.site import LAB
 
 _TICK, _LULL, _LONGEST_STEP = 0.01, 0.04, 180
+_PLACEHOLDER = "Pod moorage-system/"
+"""On a stale view, the ledger holds room again rather than let it go. Only those that remain must be right."""
 
 
 class Diverged(AssertionError):
@@ -46,8 +48,6 @@ class Stage:
         """By the name of the step."""
         self.has_timers = True
         """If nobody acts after a delay, an operator at rest is stuck, and there is no need of patience."""
-        self.transient = ()
-        """Starts of the names of objects that may be made any number of times, as long as the right ones remain."""
         self._painters = {site: Painter(site.observer, chance) for site in sites}
 
     # What users do
@@ -142,7 +142,8 @@ class Stage:
         alive = {site: _alive(site) for site in self.sites}
 
         def born():
-            return self._names({site: site.observer.known.keys() - known[site] for site in self.sites})
+            made = self._names({site: site.observer.known.keys() - known[site] for site in self.sites})
+            return Counter({name: count for name, count in made.items() if not name.startswith(_PLACEHOLDER)})
 
         def died():
             return self._names({site: alive[site] - _alive(site) for site in self.sites})
@@ -194,8 +195,7 @@ class Stage:
         return not self.has_timers and resting() and await self.observer.is_current() and resting()
 
     def _names(self, uids):
-        names = (self._painters[site].name(site.observer.known[uid]) for site in uids for uid in uids[site])
-        return Counter(name for name in names if not name.startswith(self.transient))
+        return Counter(self._painters[site].name(site.observer.known[uid]) for site in uids for uid in uids[site])
 
     def _silence(self, since):
         return time.monotonic() - max(since, *(site.observer.changed_at for site in self.sites))
