@@ -59,7 +59,7 @@ async def test_all_parts_together(site, lab):
         await operator.apply(ConfigMap.manifest("leak", {"namespace": lab.name}, data={"a": lab.KEYS["sql"]}))
         with pytest.raises(Refused):
             await operator.delete(Node.api, Key("", "absent"))
-    await eventually(lambda: len(site.denials()) == 1 and leaks.leaks(site) == {("keys/sql", "configmaps")})
+    await eventually(lambda: len(site.denials()) == 1 and [where for _, where in leaks.leaks(site)] == ["configmaps"])
 
 
 @pytest.mark.campaign

@@ -150,6 +150,7 @@ SUBJECTS = [
         ],
         namespace="",
         arrived=lambda stage, _: has_claimants(stage, 0),
+        history=r"Pod moorage-system/\S+ \.(spec\.tolerations|\S+/hand-over)",  # it came while its node was closed
     ),
     Subject(
         FEDERATION,
