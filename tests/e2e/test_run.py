@@ -58,6 +58,12 @@ def test_wait_and_a_file_named_after_the_node_make_no_difference(submit):
     assert (finished.returncode, finished.stdout) == (3, "out\n")
 
 
+def test_a_misspelt_dw_line_gets_a_warning(submit):
+    finished = submit("#!/bin/sh\n#dw jobdw type=xfs capacity=1GiB name=work\ntrue")
+
+    assert (finished.returncode, "job.sh, line 2: this is only a comment" in finished.stderr) == (0, True)
+
+
 def test_output_that_stays_on_the_worker_is_explained(submit):
     assert "it is not on a shared volume" in submit("#!/bin/sh\n#SBATCH --output=/tmp/out\necho out").stderr
 

@@ -79,3 +79,9 @@ def test_the_demo_fails_on_a_wrong_result(old, new, problem):
     assert "on a and b" in check_mpi_result(RESULT)
     with pytest.raises(MoorageError, match=problem):
         check_mpi_result(RESULT.replace(old, new))
+
+
+def test_a_reader_that_has_seen_enough_ends_it_as_in_a_shell():
+    finished = run("bash", "-c", '"$0" crds | head -n 1; exit "${PIPESTATUS[0]}"', MOORAGE, check=False)
+
+    assert (finished.returncode, finished.stderr) == (141, "")

@@ -10,6 +10,8 @@ from moorage.kube.context import Context
 from moorage.kube.errors import Waiting
 from moorage.kube.model import Resource
 
+_KEPT = ", and the room there stays held until it can move"
+
 
 class Verdict(Enum):
     HELD = auto()
@@ -52,7 +54,7 @@ def standing(hold: Hold) -> Standing:
     held = [slot for slot in in_place if slot.state is State.HELD and slot.size == spec.size]
     if len(held) >= spec.count:
         return Standing(Verdict.HELD if status.observed_generation == hold.metadata.generation else Verdict.PLACING)
-    causes = [slot.problem for slot in status.slots if slot.problem][:1]
+    causes = [slot.problem + _KEPT * slot.guarded for slot in status.slots if slot.problem][:1]
     if hold.missing and status.shortage:
         return Standing(Verdict.SHORT, "; ".join([*causes, status.shortage]))
     for slot in in_place:

@@ -74,6 +74,8 @@ def main() -> None:
             app(args=with_options_last(sys.argv[1:]))
         except ExceptionGroup as together:  # from tasks that ran side by side
             raise together.exceptions[0] from None
+        except SystemExit as end:  # Typer turns a broken pipe into a plain failure
+            raise end.__context__ if isinstance(end.__context__, BrokenPipeError) else end from None
     except (MoorageError, OSError) as error:
         if isinstance(error, BrokenPipeError):  # the reader has seen enough, as `head` does
             os._exit(141)

@@ -56,10 +56,10 @@ async def show(client: Client, namespace: str | None, output: Format) -> None:
         if (theirs := await client.get(Namespace, Key("", namespace))) is None:
             raise MoorageError(f"there is no namespace {namespace}")
         found = [each for each in found if each.access.admits(theirs)]
-    header = "NAME", "PHASE", "EACH", "COUNT", "HOSTS", "CLAIMED", "ENDS", "DETAIL"
+    header = "NAME", "STATE", "EACH", "COUNT", "HOSTS", "CLAIMED", "ENDS", "DETAIL"
     rows = [
         (
-            *(each.name, each.status.phase or "pending", str(each.spec.size), str(each.spec.moorage.count)),
+            *(each.name, _state(each), str(each.spec.size), str(each.spec.moorage.count)),
             _hosts(each),
             str(amounts.Amounts.of(each.status.moorage.claimed)),
             _until(each).removeprefix(", until ") or "never",
@@ -106,6 +106,12 @@ async def _verdict(client: Client, reservation: Reservation, patience: float) ->
 
 def _warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def _state(reservation: Reservation) -> str:
+    """Cortex's phase calls it failed, although it turns active by itself."""
+    ready = reservation.status.condition(READY)
+    return "queued" if ready and ready.reason in ("NoRoom", "OverCap") else reservation.status.phase or "pending"
 
 
 def _detail(reservation: Reservation) -> str:

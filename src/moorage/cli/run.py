@@ -16,6 +16,8 @@ from moorage.kube.errors import Unreachable
 from moorage.kube.execute import Sink
 from moorage.kube.model import Manifest
 from moorage.slurm.jobs import Login
+from moorage.storage import defaults
+from moorage.validate.scripts import look_alikes
 
 
 class Submitted(NamedTuple):
@@ -28,6 +30,8 @@ class Submitted(NamedTuple):
 
 async def to_slurm(login: Login, name: str, script: bytes, arguments: Sequence[str], chdir: str | None) -> Submitted:
     stderr = passing_to(sys.stderr)
+    for slip in look_alikes(script.split(b"\n"), [rule.command for rule in defaults.RULES]):
+        say(f"warning: {name}, line {slip.inner_line}: {slip.message}")
     job = await login.submit(name, script, arguments, chdir, stderr)
     say(f"submitted job {job.id} to {login.controller.key} as {login.user}")
     return Submitted(

@@ -13,10 +13,10 @@ from moorage.kube import adoption, events, ownership, wire
 from moorage.kube.builtin import Pod
 from moorage.kube.cache import Cache
 from moorage.kube.client import MERGE_PATCH, Client
-from moorage.kube.errors import Refused, Unreachable, Waiting
+from moorage.kube.errors import NotFound, Refused, Unreachable, Waiting
 from moorage.kube.execute import Finished, execute
 from moorage.kube.interests import Reader
-from moorage.kube.model import Key, Manifest, R, Resource
+from moorage.kube.model import CustomResource, Key, Manifest, R, Resource
 from moorage.kube.poll import Reading, Source
 from moorage.kube.store import Index, Unreadable, by_owner, every
 
@@ -197,6 +197,7 @@ class Context:
         """
         metadata = {"namespace": self._subject.namespace, **manifest["metadata"]}
         if owned:
+            await self._check_still_there()
             metadata |= {"namespace": self._home_of(manifest), "ownerReferences": [self._subject.as_owner()]}
         self._follow((kind, Key(metadata["namespace"], metadata["name"])))
         return self._written(await self._client.create(kind, {**manifest, "metadata": metadata}), "created")
@@ -267,9 +268,21 @@ class Context:
             # Never land on a namesake that we have not checked.
             wanted["metadata"] |= {"uid": live.metadata.uid, **(only_if or {})}
         else:
+            await self._check_still_there()
             # The cache may lag. No object has this version, so the apply can create but never overwrite.
             wanted["metadata"]["resourceVersion"] = "1"
         self._written(wire.decode(kind, await self._client.apply(wanted, api=kind.api)), "applied")
+
+    async def _check_still_there(self) -> None:
+        """Before a child is made. The collector may have taken it, while the cache has yet to show its owner gone.
+
+        There is no need to ask in a first pass, or about an owner that a finalizer keeps.
+        """
+        owner = self._subject
+        if isinstance(owner, CustomResource) and owner.status.conditions and not owner.metadata.finalizers:
+            live = await self.fetch(type(owner), owner.key)
+            if live is None or live.metadata.uid != owner.metadata.uid:
+                raise NotFound(404, f'{owner.api.kind} "{owner.name}" not found')
 
     async def _adopt(self, live: Resource, wanted: Manifest) -> tuple[Resource, Manifest]:
         """Makes way for the apply, if an earlier operator made the child. Returns it, and what to apply."""

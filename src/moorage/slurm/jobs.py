@@ -47,7 +47,7 @@ class Login:
         words = [directory or self._directory, name, str(len(script)), *arguments]
         sbatch = await self.run(*scripts.command("submit.sh"), *words, stdin=script)
         if sbatch.code:
-            raise MoorageError(f"no job to follow: {sbatch.stderr.decode(errors='replace').strip()}")
+            raise MoorageError(f"the job was not submitted: {sbatch.stderr.decode(errors='replace').strip()}")
         warn(sbatch.stderr)
         return Job(*sbatch.stdout.decode().split())
 

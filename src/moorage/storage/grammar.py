@@ -176,4 +176,8 @@ def _repair(value: str, pattern: str) -> str:
             amount, place = amount * 1024, place - 1
         candidates.append(f"{round(amount)}{units[place]}iB")
     mended = next((each for each in candidates if _matches(pattern, each)), None)
-    return f" (did you mean {mended}?)" if mended else f" (it must match {pattern})"
+    if mended:
+        return f" (did you mean {mended}?)"
+    if pattern == defaults.NAME:
+        return " (use two or more of a-z, 0-9 and -, and start with a letter)"
+    return f" (it must match {pattern})"

@@ -24,7 +24,7 @@ def check(script: bytes, rule_sets: Sequence[DWDirectiveRule]) -> Iterator[Probl
     rules, lines = grammar.rule_sets(rule_sets), script.split(b"\n")
     counted, misplaced = _directives(lines)
     yield from (Problem((), _MISPLACED, inner_line=number) for number in misplaced)
-    yield from _look_alikes(lines, [rule.command.command for rule in rules])
+    yield from look_alikes(lines, [rule.command.command for rule in rules])
     if len(counted) > MAX_DIRECTIVES:
         yield Problem((), f"a job may have at most {MAX_DIRECTIVES} #DW lines", inner_line=counted[MAX_DIRECTIVES])
         return
@@ -59,7 +59,7 @@ def _lua() -> Any:
     return lupa.LuaRuntime(encoding=None).execute(scripts.text("dw.lua").encode())
 
 
-def _look_alikes(lines: Sequence[bytes], commands: Sequence[str]) -> Iterator[Problem]:
+def look_alikes(lines: Sequence[bytes], commands: Sequence[str]) -> Iterator[Problem]:
     """Slurm takes these for comments, and the job would run without its storage."""
     blank = r"(?:[\s:]|\xc2\xa0)"  # the last is a no-break space, from a web page
     pattern = re.compile(rf"(?!#DW\s)#\s*(?i:DW){blank}*({'|'.join(map(re.escape, commands))}){blank}+\w+=".encode())

@@ -234,3 +234,16 @@ async def test_many_that_share_a_child_at_once_do_not_contend_for_it(operate, us
             await user.sees_reason("Working", name)
     owners = (await user.get(ConfigMap)).metadata.owner_references
     assert len([write for write in proxy.writes if "/configmaps/" in write.path]) == len(owners)
+
+
+async def test_a_collected_child_is_not_made_again_for_an_owner_that_the_cache_still_shows(operate, user, proxy):
+    await user.create(Widget)
+    async with operate(with_config_map) as operator:
+        await user.sees_reason("Working")
+        with proxy.holding(Widget):
+            await user.delete(Widget)
+            await user.delete(ConfigMap)
+            await eventually(lambda: not len(operator.cache.store(ConfigMap).find(by_namespace, user.namespace)))
+            passes = len(operator.passes)
+            await eventually(lambda: len(operator.passes) > passes + 1)
+        assert await user.get(ConfigMap) is None

@@ -32,6 +32,7 @@ async def test_create_list_status_and_release(yard, moorage):
     )
     queued = moorage("reserve", "create", "--resource", f"{DEVICE}=5", check=False)
     assert (queued.returncode, "It stays queued" in queued.stdout) == (1, True)
+    assert moorage("reserve", "list").stdout.splitlines()[2].split()[1] == "queued"
     assert "Nothing was released" in moorage("reserve", "release", "r", "unknown", check=False).stderr
     assert moorage("reserve", "release", "r").stdout == "Released r. Pods that had claimed it run on: 1.\n"
     await yard.settles(held={})

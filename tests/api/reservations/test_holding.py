@@ -11,6 +11,7 @@ from moorage.kube.builtin import Event, Node, Pod
 from moorage.kube.errors import ApiError, Refused
 from moorage.kube.model import Key
 from tests.support import kubelets
+from tests.support.asking import blames
 from tests.support.yard import DEVICE, Yard, on, soon
 
 
@@ -64,8 +65,19 @@ async def test_what_can_never_fit_says_what_is_short_and_where(yard):
 
     await yard.reserve("huge", requests={"cpu": "9", "memory": "1Gi"})
 
-    await yard.shows("huge", "NoRoom", "2 of 3 nodes have too little cpu even when empty; 1 of 3 nodes is cordoned")
+    await yard.shows("huge", "NoRoom", "3 of 3 nodes have too little cpu even when empty")
+    await blames(yard.client, "reservation/huge", None, "NoRoom", words="waiting will not help")
     assert not await yard.placeholders()
+
+
+async def test_room_that_cannot_leave_a_cordoned_node_is_said_to_be_kept(yard):
+    await yard.reserve("r", **on("a"))
+    await yard.shows("r", "Active")
+
+    await yard.client.patch(Node, Key("", "a"), {"spec": {"unschedulable": True}})
+
+    await yard.shows("r", "NoRoom", "a is cordoned, and the room there stays held until it can move")
+    assert await yard.held() == {"a": 1}
 
 
 async def test_fault_5_the_oldest_gets_the_room_that_appears(yard):

@@ -22,11 +22,11 @@ class Fault(Meddler):
     async def applied(self, stage):
         self.stage, self.victim = stage, self.site.leader
         self.victim.meddler = self
-        try:
-            async with running(self.attend()):
+        async with running(self.attend()):
+            try:
                 yield
-        finally:
-            self.victim.meddler = Meddler()
+            finally:  # first, or an event could be held with nobody left to release it
+                self.victim.meddler = Meddler()
 
     async def attend(self):
         """Runs beside the step."""

@@ -8,7 +8,15 @@ from tests.faults.harness.observer import name_of
 
 _UID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)")
-_BY_CHANCE = {"apiVersion", "resourceVersion", "generation", "clusterIP", "clusterIPs", "moorage.hpc/applied"}
+_BY_CHANCE = {
+    "apiVersion",
+    "resourceVersion",
+    "generation",
+    "clusterIP",
+    "clusterIPs",
+    "nodePort",
+    "moorage.hpc/applied",
+}
 
 
 class Painter:

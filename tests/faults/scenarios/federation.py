@@ -7,8 +7,9 @@ import pytest
 from moorage.capacity.api import Hold
 from moorage.federation import pairing
 from moorage.federation.api import Contract, Solver, Transaction
-from moorage.federation.names import MARKET
+from moorage.federation.names import IDENTITY, MARKET
 from moorage.federation.rear.client import Provider
+from moorage.kube.builtin import ConfigMap
 from tests.faults.harness.campaign import Scenario, Setting
 from tests.faults.harness.site import LAB
 from tests.faults.scenarios.reservations import LEDGER_CHANCE
@@ -18,7 +19,9 @@ from tests.support.market import Side
 @asynccontextmanager
 async def _prepare(stage):
     buyer, seller = stage.sites
+    identity = await stage.has(ConfigMap, IDENTITY, namespace=MARKET)
     terms = {"apiServer": seller.plane.server.plane.server, "limits": {"requestsPerSecond": 1000}}
+    terms["nodeID"] = identity["data"]["nodeID"]  # or the first purchase would differ from the others, by recording it
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setattr(Provider, "interval", property(lambda _: 0.2, lambda *_: None))
         invitation = await pairing.invite(seller.client, "buyer", terms, f"127.0.0.1:{seller.plane.gateway.tls}")

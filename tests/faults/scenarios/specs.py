@@ -23,6 +23,8 @@ _TEMPLATES = [
 ]
 _SERVICES = [{"service": {"metadata": {"labels": {"open": "yes"}}}}, {"service": {"spec": {"type": "NodePort"}}}]
 _MEMBER = given(Controller)
+_NEVER_UPDATED = r"Pod lab/\S+-0 \.(spec|metadata\.(labels|annotations))"
+"""The played StatefulSet controller replaces no pod."""
 
 
 def _slurm(kind, container, options, mistakes, **more):
@@ -61,6 +63,7 @@ SUBJECTS = [
         "slurmdbd",
         [_SERVICES, [{"extraConf": "DebugLevel=debug"}], [{"storageConfig": {"host": "other", "port": 3307}}]],
         [({"storageConfig": {"passwordKeyRef": _ABSENT}}, "SecretNotFound"), ({"jwtHs256KeyRef": _ABSENT}, REFUSED)],
+        history=_NEVER_UPDATED,
     ),
     _slurm(
         Controller,
@@ -77,7 +80,7 @@ SUBJECTS = [
             ({"slurmKeyRef": {"key": "absent"}}, "SecretKeyNotFound"),
             ({"clusterName": "renamed"}, REFUSED),
         ],
-        history=r"Pod lab/slurm-controller-0 \.(spec|metadata\.labels\.team)",  # the played StatefulSet updates no pod
+        history=_NEVER_UPDATED,
     ),
     _slurm(
         RestApi,
@@ -98,6 +101,7 @@ SUBJECTS = [
         ],
         [({"sssdConfRef": _ABSENT}, "SecretNotFound"), ({"controllerRef": {"name": "absent"}}, REFUSED)],
         given=_MEMBER,
+        history=r"ssh-host-keys \.metadata\.(labels|annotations)",  # they are made once
     ),
     _slurm(
         NodeSet,
@@ -120,7 +124,9 @@ SUBJECTS = [
     Subject(
         FLUX,
         MiniCluster,
-        flux.manifest(size=1, maxSize=4, pod={"nodeSelector": {"no": "node"}}),  # no broker has to be asked to drain
+        flux.manifest(
+            size=1, minSize=1, maxSize=4, pod={"nodeSelector": {"no": "node"}}
+        ),  # no broker has to be asked to drain
         [[{"size": 2}, {"size": 3}, {"size": 4}], [{"deadlineSeconds": 5000}], [{"cleanup": True}]],
         [
             ({"tasks": 7}, "NeedsNewCluster"),
@@ -150,7 +156,7 @@ SUBJECTS = [
         ],
         namespace="",
         arrived=lambda stage, _: has_claimants(stage, 0),
-        history=r"Pod moorage-system/\S+ \.(spec\.tolerations|\S+/hand-over)",  # it came while its node was closed
+        history=r"Pod moorage-system/.* \.(spec\.tolerations|\S+/hand-over)",  # it came while its node was closed
     ),
     Subject(
         FEDERATION,

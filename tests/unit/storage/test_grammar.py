@@ -16,6 +16,7 @@ WORK = "#DW jobdw type=xfs capacity=1GiB name=my-work"
     ("line", "words"),
     [
         ("#DW jobdw type=xfs name=aa capacity=10G", "capacity=10G is not allowed (did you mean 10GiB?)"),
+        ("#DW jobdw type=xfs name=a capacity=1GiB", "name=a is not allowed (use two or more of a-z"),
         ("#DW jobdw type=xfs name=aa capacity=1.5TiB", "did you mean 1536GiB?"),
         ("#DW jobdw type=xfs name=aa capacity=1PiB", "did you mean 1024TiB?"),
         ("#DW jobdw type=XFS name=aa capacity=1GB", "did you mean xfs?"),

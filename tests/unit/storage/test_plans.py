@@ -97,7 +97,7 @@ MACHINE = [
 
 def chosen(spec, machine=MACHINE):
     stated = SystemStorageSpec.from_manifest({"storageProfile": {}, **spec})
-    return choice.of_nodes(stated, machine, is_ready=lambda node: node == "r1")
+    return choice.of_nodes(stated, machine, takes_part=lambda node: node == "r1")
 
 
 @pytest.mark.parametrize(

@@ -149,7 +149,8 @@ class _Shape:
         causes: Counter[str] = Counter()
         for name, node in self._room.nodes.items():
             never = Amounts.of(node.status.allocatable).lacks(self._need)
-            if unfit := self._unfit[name]:
+            is_only_closed = node.ready and node.spec.unschedulable  # to open it would not help
+            if (unfit := self._unfit[name]) and not (never and is_only_closed):
                 causes[unfit] += 1
             elif never:
                 causes.update(f"has too little {resource} even when empty" for resource in never)

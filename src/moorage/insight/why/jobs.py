@@ -56,7 +56,7 @@ async def _explain(queue: Queue, job: str, inquiry: Inquiry, depth: int) -> Link
     link = Link(f"job/{job}", queue.controller.namespace, Verdict.WAITING, state, title)
     workflows = await inquiry.list(Workflow, link.namespace, labels=jobs.labels(queue.controller, record.job_id))
     if failure := _STORAGE_FAILURE.search(record.comment) or _STORAGE_FAILURE.search(record.system_comment):
-        failed = replace(link, verdict=Verdict.FAILED, message=f"{title} was let down by its storage")
+        failed = replace(link, verdict=Verdict.FAILED, message=f"{title} failed because its storage or a copy did")
         return failed.because(await inquiry.trouble_in(workflows), storage.failure(link.namespace, failure[1]))
     busy = await inquiry.trouble_in(workflows)
     # A pending job's Workflow is often at work for a moment, which would hide the lasting reason.
@@ -81,7 +81,8 @@ def _state(record: Record) -> str:
 
 def _ended(record: Record, link: Link, job: str) -> Link:
     if link.reason in ("COMPLETED", "CANCELLED"):
-        return replace(link, verdict=Verdict.DONE, message=f"{link.message} has ended")
+        how = "ended with exit code 0" if link.reason == "COMPLETED" else "was cancelled"
+        return replace(link, verdict=Verdict.DONE, message=f"{link.message} {how}")
     signal, code = record.exit_code.signal.id.value, record.exit_code.return_code.value
     words = f"{link.message} ended " + (f"by signal {signal}" if signal else f"with exit code {code or 0}")
     remedy = _AFTER_THE_END.get(link.reason, f"read its output: `moorage logs job/{job} -n {link.namespace}`")

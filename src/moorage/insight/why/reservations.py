@@ -1,5 +1,6 @@
 """Why a reservation holds nothing, or lets no pod in."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -17,6 +18,7 @@ _OF_RESERVATIONS = {
     "OverCap": "release another reservation of the project, or have its cap raised",
     "SchedulerUnavailable": "bring the external scheduler back; it is asked again by itself",
 }
+_FITS_NO_NODE = re.compile(r"\b(\d+) of \1 nodes \w+ too little \S+ even when empty")
 _OF_CLAIMANTS = {
     "NotStarted": "wait until then",
     "NoRoom": "wait for other work to end, ask for less, or add nodes",
@@ -33,6 +35,8 @@ async def explain(reservation: Reservation, _: Inquiry) -> Link:
     if link.verdict is Verdict.FINE and start and start > datetime.now(UTC):
         remedy = "wait until then, or have an administrator move its spec.moorage.startTime"
         return replace(link, verdict=Verdict.WAITING, reason=Cause.NOT_STARTED, remedy=remedy)
+    if _FITS_NO_NODE.search(link.message):
+        return link.cured_by("waiting will not help: split it over several nodes with --count, or add a larger node")
     return link.cured_by(_OF_RESERVATIONS.get(link.reason, link.remedy))
 
 

@@ -96,7 +96,8 @@ def workload_condition(ctx: Context, owner: CustomResource, role: Role, kind: ty
     workload = ctx.get(kind, name)
     pods = [pod for pod in pods_of(ctx, owner, role) if not pod.deleting]
     if workload and workload.rolled_out:
-        return Condition.of(READY, True, "Ready", f"{role.name} is running" if pods else "no replicas are wanted")
+        words = f"{role.name} is running" if workload.spec.replicas else "no replicas are wanted"
+        return Condition.of(READY, True, "Ready", words)
     failures = (
         [each.message for each in workload.status.conditions if each.type == "ReplicaFailure"] if workload else []
     )

@@ -62,7 +62,7 @@ while :; do
     reason=$(values '^ +JobState=PENDING Reason=\K\S+' | head -n 1 | tr _ ' ')
     [[ $reason != Constraints || $record != *dw_room* ]] || reason='for nodes that have its storage, or room for it'
     values '^ +BurstBufferState=\K\S+' | grep -qxE 'pre-run|post-run|staging-out|teardown' || last_unstaged=$SECONDS
-    ((SECONDS - ${last_unstaged:-0} < 10)) || reason="for its storage; see scontrol show bbstat workflow $job"
+    ((SECONDS - ${last_unstaged:-0} < 10)) || reason="for its storage; see moorage why job/$job"
     if ((SECONDS >= 3)) && [[ -n $reason && $reason != None && $reason != "${told:-}" ]]; then
         say "job $job waits: $reason"
         told=$reason
