@@ -28,7 +28,8 @@ async def passes(site, kind):
 
 async def verdict(site, lab, kind, name, body):
     namespace = (names.HOME if issubclass(kind, Profile) else lab.name) * kind.namespaced
-    is_reconciled = any(each.kind is kind for part in site.parts for each in part.reconcilers)
+    reconcilers = (each for part in site.parts for each in part.reconcilers)
+    is_reconciled = any(each.kind is kind and each.only(Key(namespace, name)) for each in reconcilers)
     before = await passes(site, kind)
 
     async def has_had_a_pass():

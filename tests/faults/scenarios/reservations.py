@@ -1,6 +1,9 @@
 """A reservation, and a pod that claims it."""
 
-from moorage.capacity import names
+from contextlib import asynccontextmanager
+
+from moorage.capacity import names, pods
+from moorage.capacity.amounts import Amounts
 from moorage.capacity.api import Hold
 from moorage.kube.builtin import Pod
 from moorage.reservations.api import Reservation
@@ -13,7 +16,21 @@ LEDGER_CHANCE = [
     r"(?<=\br-)[0-9a-f]{8}-[0-9a-f]{4}",  # of the Hold of the reservation `r`
     r"(?<=-)[b-df-hj-np-tv-z24-9]{5}$",  # of placeholders
 ]
-RESERVATIONS = Setting("reservations", chance=LEDGER_CHANCE)
+
+
+@asynccontextmanager
+async def _prepare(stage):
+    def held():
+        bound = [pod for pod in map(Pod.from_manifest, stage.observer.objects[Pod].values()) if pod.spec.node_name]
+        return {
+            "The room that is held": Amounts.total(map(pods.demand, filter(pods.is_placeholder, bound))).quantities()
+        }
+
+    stage.outside = held
+    yield
+
+
+RESERVATIONS = Setting("reservations", _prepare, LEDGER_CHANCE)
 
 
 async def has_claimants(stage, count):

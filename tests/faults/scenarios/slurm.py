@@ -91,8 +91,8 @@ async def rest_api(stage):
 async def login_set(stage):
     async with stage.step("create"):
         await make(stage, LoginSet)
-    async with stage.step("reconfigure sshd"):
-        await make(stage, LoginSet, extraSshdConfig="MaxSessions 3")
+    async with stage.step("reconfigure sshd, and change the strategy"):
+        await make(stage, LoginSet, extraSshdConfig="MaxSessions 3", strategy={"type": "Recreate"})
     async with stage.step("delete"):
         await stage.delete(LoginSet, "login")
 

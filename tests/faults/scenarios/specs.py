@@ -135,7 +135,7 @@ SUBJECTS = [
             ({"size": -1}, REFUSED),
         ],
         arrived=_is_waiting_for_pods,
-        history="moorage.hpc/launched-spec",
+        history=r"moorage.hpc/launched-spec|job-entrypoint \.data",  # both stay as they were at the launch
     ),
     Subject(
         RESERVATIONS,
@@ -156,7 +156,7 @@ SUBJECTS = [
         ],
         namespace="",
         arrived=lambda stage, _: has_claimants(stage, 0),
-        history=r"Pod moorage-system/.* \.(spec\.tolerations|\S+/hand-over)",  # it came while its node was closed
+        history="Pod moorage-system/",  # room grows in place, by more placeholders; their sum is compared
     ),
     Subject(
         FEDERATION,

@@ -7,7 +7,7 @@ from moorage.kube.errors import InvalidSpec
 from moorage.kube.model import Manifest
 from moorage.slurm.api import LoginSet
 from moorage.slurm.build import pods, ssh
-from moorage.slurm.build.merge import given, merge
+from moorage.slurm.build.merge import merge
 from moorage.slurm.build.site import Site, with_shared_volumes, with_users
 from moorage.slurm.names import LOGIN
 
@@ -30,10 +30,17 @@ def deployment(login_set: LoginSet, site: Site, digests: Mapping[str, str]) -> M
     annotations = {f"loginset.slinky.slurm.net/{name}-hash": value for name, value in digests.items()}
     template = pods.pod_template(login_set.name, LOGIN, spec.template, _pod(login_set, site), annotations)
     template["spec"] = site.resolving_workers(template["spec"])
-    body = pods.workload_spec(login_set.name, LOGIN, spec.replicas, template) | given(
-        {"strategy": spec.strategy.to_manifest()}
-    )
+    body = pods.workload_spec(login_set.name, LOGIN, spec.replicas, template) | {"strategy": _strategy(login_set)}
     return Deployment.manifest(login_set.name, metadata(login_set), spec=body)
+
+
+def _strategy(login_set: LoginSet) -> Manifest:
+    """Kubernetes' defaults are spelt out. Left to it, they would stay, and forbid a later change to Recreate."""
+    stated = login_set.spec.strategy.to_manifest()
+    if stated.get("type") == "Recreate":
+        return stated
+    limits = {"maxSurge": "25%", "maxUnavailable": "25%", **stated.get("rollingUpdate", {})}
+    return {"type": "RollingUpdate", "rollingUpdate": limits}
 
 
 def _pod(login_set: LoginSet, site: Site) -> Manifest:
