@@ -26,6 +26,7 @@ from tests.support.waiting import eventually
 from tests.support.yard import on, pod_spec
 
 _PATIENCE = 600
+_ACTIVE = ("PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "STAGE_OUT")
 _THIRD_OF_A_NODE = {"cpu": "550m"}
 
 
@@ -166,10 +167,10 @@ sleep 5 && cp "$DW_JOB_work/in" "$DW_JOB_work/out"
 
     async def job(self, name):
         async def ended():
-            state, comment = (
-                await self._shell(f"squeue -h --states=all -j{number} -O State:20,SystemComment:999")
-            ).split(None, 1)
-            return state not in ("PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "STAGE_OUT") and (state, comment)
+            record = await self._shell(f"squeue -h --states=all -j{number} -O State:20,SystemComment:999")
+            state, _, comment = record.removesuffix("(null)").strip().partition(" ")
+            is_staging_out = state == "COMPLETED" and not (comment or any(self._files.glob(f"{name}/*/out")))
+            return not (state in _ACTIVE or is_staging_out) and (state, comment.strip())
 
         (self._files / f"{name}.in").write_bytes(sent := os.urandom(4 * 2**20))
         number = await persist(lambda: self._shell("sbatch --parsable", input=self._SCRIPT.format(name=name)))

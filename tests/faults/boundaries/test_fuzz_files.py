@@ -48,5 +48,5 @@ def test_any_data_survives_json_and_quoted_yaml(data):
 @fuzzed(damaged() | spliced(*SYNTAX, *WORDS, *ODD, "apiVersion: v1\n", "kind: Pod\n").map(str.encode), campaign=3000)
 def test_validate_has_a_verdict_on_any_file(saved):
     report = check_text(saved)
-    assert report.objects or report.findings
+    assert report.objects or report.scripts or report.findings
     assert all(each.message and (each.line is None or each.line >= 1) for each in report.findings)

@@ -46,7 +46,7 @@ def test_a_capacity_fits_an_int64_and_so_does_its_footprint(text):
 def test_a_host_list_is_within_its_limits_and_its_names_are_a_list_too(text):
     names = ours(hostlist.expand, text, "a list of more than", "is not a range", "a name of more than")
     assert len(names) <= hostlist.LIMIT
-    assert hostlist.expand(",".join(names[:50])) == names[:50] or "[" in "".join(names[:50])
+    assert "[" in "".join(names[:50]) or hostlist.expand(",".join(names[:50])) == names[:50]
 
 
 @fuzzed(spliced(*"0159,-", most=6), refusal=Refusal)

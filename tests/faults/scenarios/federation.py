@@ -6,7 +6,7 @@ import pytest
 
 from moorage.capacity.api import Hold
 from moorage.federation import pairing
-from moorage.federation.api import Contract, Solver, Transaction
+from moorage.federation.api import Contract, Solver
 from moorage.federation.names import IDENTITY, MARKET
 from moorage.federation.rear.client import Provider
 from moorage.kube.builtin import ConfigMap
@@ -30,17 +30,22 @@ async def _prepare(stage):
         yield
 
 
-FEDERATION = Setting("federation", _prepare, LEDGER_CHANCE, ("second_plane", "first_plane"))
+_CHANCE = [
+    r"[0-9a-f]{32}(?=-\d)",  # a transaction's id, and the names that are derived from it
+    r"(?<=k8s-fluidos-[0-9a-f]{8}-)[0-9a-f]{8}",
+    r"(?<=sale-)[0-9a-f]{16}",
+    r"(?<=tenant-buyer-)[0-9a-f]{5}",
+]
+FEDERATION = Setting("federation", _prepare, [*_CHANCE, *LEDGER_CHANCE], ("second_plane", "first_plane"))
 
 
 async def purchase(stage):
     buyer, seller = stage.sites
 
     def live(site, kind):
-        found = site.observer.objects[kind].values()
-        return [
-            each["metadata"]["name"] for each in found if kind is not Contract or not kind.from_manifest(each).closed
-        ]
+        """The records of a closed Contract, and of its Transaction, are kept for a while."""
+        found = map(kind.from_manifest, site.observer.objects[kind].values())
+        return [each.name for each in found if not (kind is Contract and each.closed)]
 
     async with stage.step("buy"):
         await Side(buyer.client).solve("s")
@@ -51,7 +56,7 @@ async def purchase(stage):
         await stage.shows(Solver, "s", namespace=MARKET)
     async with stage.step("give it back"):
         await stage.delete(Solver, "s", MARKET)
-        kinds = Contract, Transaction, Hold
+        kinds = Contract, Hold
         await stage.until(lambda: [f"left over: {name}" for at in stage.sites for of in kinds for name in live(at, of)])
         await Side(seller.client).flavour("a", cpu=8)
 
