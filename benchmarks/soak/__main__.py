@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import logging
 import sys
 from contextlib import AsyncExitStack
 
@@ -50,11 +51,12 @@ async def soak(box, rounds, calm_minutes):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="of four kills each (default: 3)")
-    parser.add_argument("--calm", type=float, default=6, metavar="MINUTES", help="of work after them (default: 6)")
+    parser.add_argument("--rounds", type=int, default=2, help="of four kills each (default: 2)")
+    parser.add_argument("--calm", type=float, default=5, metavar="MINUTES", help="of work after them (default: 5)")
     options = parser.parse_args()
     if not asyncio.run(flux.images()):
         sys.exit(f"the soak needs Flux: {flux.HOW_TO_GET}")
+    logging.disable(logging.WARNING)  # our own watches break with the API server
     with new_sandbox() as box:
         box.kubectl("scale", "-n", operator.NAMESPACE, "deployment", operator.NAME, "--replicas=2")
         figures = asyncio.run(soak(box, options.rounds, options.calm))

@@ -196,8 +196,8 @@ class Context:
         Only such a one may name a namespace of its own, or an empty one if its kind has none.
         """
         metadata = {"namespace": self._subject.namespace, **manifest["metadata"]}
+        await self._check_still_there()
         if owned:
-            await self._check_still_there()
             metadata |= {"namespace": self._home_of(manifest), "ownerReferences": [self._subject.as_owner()]}
         self._follow((kind, Key(metadata["namespace"], metadata["name"])))
         return self._written(await self._client.create(kind, {**manifest, "metadata": metadata}), "created")

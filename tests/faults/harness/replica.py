@@ -7,6 +7,7 @@ import asyncio
 from contextlib import suppress
 from contextvars import ContextVar
 
+from moorage.federation.rear.client import Provider
 from moorage.kube import controller, informer, queue
 from moorage.kube.errors import NotLeader
 from moorage.kube.manager import Manager
@@ -37,12 +38,13 @@ class _Queue(queue.WorkQueue):
 
 
 def instrument(monkeypatch):
-    """Lets a replica tell when it is idle, and shortens its back-offs."""
+    """Lets a replica tell when it is idle, and shortens its back-offs and its polls of a seller."""
 
     def back_off(failures, *, ceiling=0.5):
         return min(0.01 * failures, ceiling)
 
     monkeypatch.setattr(controller, "WorkQueue", _Queue)
+    monkeypatch.setattr(Provider, "interval", property(lambda _: 0.2, lambda *_: None))
     for module in (queue, informer):
         monkeypatch.setattr(module, "back_off", back_off)
 

@@ -2,13 +2,10 @@
 
 from contextlib import asynccontextmanager
 
-import pytest
-
 from moorage.capacity.api import Hold
 from moorage.federation import pairing
 from moorage.federation.api import Contract, Solver
 from moorage.federation.names import IDENTITY, MARKET
-from moorage.federation.rear.client import Provider
 from moorage.kube.builtin import ConfigMap
 from tests.faults.harness.campaign import Scenario, Setting
 from tests.faults.harness.site import LAB
@@ -22,12 +19,10 @@ async def _prepare(stage):
     identity = await stage.has(ConfigMap, IDENTITY, namespace=MARKET)
     terms = {"apiServer": seller.plane.server.plane.server, "limits": {"requestsPerSecond": 1000}}
     terms["nodeID"] = identity["data"]["nodeID"]  # or the first purchase would differ from the others, by recording it
-    with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(Provider, "interval", property(lambda _: 0.2, lambda *_: None))
-        invitation = await pairing.invite(seller.client, "buyer", terms, f"127.0.0.1:{seller.plane.gateway.tls}")
-        await pairing.add(buyer.client, "seller", invitation)
-        await Side(seller.client).flavour("a")
-        yield
+    invitation = await pairing.invite(seller.client, "buyer", terms, f"127.0.0.1:{seller.plane.gateway.tls}")
+    await pairing.add(buyer.client, "seller", invitation)
+    await Side(seller.client).flavour("a")
+    yield
 
 
 _CHANCE = [
