@@ -85,3 +85,11 @@ def test_a_reader_that_has_seen_enough_ends_it_as_in_a_shell():
     finished = run("bash", "-c", '"$0" crds | head -n 1; exit "${PIPESTATUS[0]}"', MOORAGE, check=False)
 
     assert (finished.returncode, finished.stderr) == (141, "")
+
+
+def test_what_the_locale_cannot_show_is_escaped(tmp_path):
+    (tmp_path / "a.yaml").write_text("apiVersion: reservations.cortex/v1alpha1\nkind: Réservation\n", "utf-8")
+
+    finished = run(MOORAGE, "validate", tmp_path / "a.yaml", env={"PYTHONIOENCODING": "ascii"}, check=False)
+
+    assert "R\\xe9servation" in finished.stdout

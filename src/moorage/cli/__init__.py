@@ -4,6 +4,7 @@ The modules named `*_commands` hold only signatures and help. They import what d
 so that `--help` answers at once and the operator's pod loads none of the sandbox.
 """
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -69,6 +70,8 @@ def _global_options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names and messages may hold what the locale cannot show
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             app(args=with_options_last(sys.argv[1:]))
