@@ -57,7 +57,6 @@ class Record(Job, frozen=True):
     """More of a job than the operator keeps of each."""
 
     state_description: str = ""
-    dependency: str = ""
     extra: str = ""
     comment: str = ""
     system_comment: str = ""

@@ -102,6 +102,7 @@ class Job(Reply, frozen=True):
     user_name: str = ""
     job_state: frozenset[str] = frozenset()
     state_reason: str = ""
+    dependency: str = ""
     partition: str = ""
     priority: Number = Number()
     nodes: str = ""

@@ -63,9 +63,10 @@ def needed_nodes(snapshot: Snapshot, startable: Collection[str], now: datetime) 
 
 
 def _waits_for_nodes(job: Job, now: datetime) -> bool:
-    """A job with a begin time has no reason until the scheduler has first looked at it."""
+    """A job with a begin time or a dependency has no reason until the scheduler has first looked at it."""
     due = job.eligible_time.number <= now.timestamp() + _CLOCK_SKEW
-    return "PENDING" in job.job_state and job.state_reason in _WANTS_NODES and due
+    unexamined = job.state_reason == "None" and job.dependency not in ("", "(null)")
+    return "PENDING" in job.job_state and job.state_reason in _WANTS_NODES and due and not unexamined
 
 
 def _copies(job: Job, snapshot: Snapshot) -> int:
