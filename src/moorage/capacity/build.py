@@ -22,9 +22,9 @@ class Image:
     pull_secret: str = ""
 
 
-def placeholder(hold: Hold, slot: Slot, amounts: Amounts, image: Image, hand_over: str = "") -> Manifest:
+def placeholder(name: str, hold: Hold, slot: Slot, amounts: Amounts, image: Image, hand_over: str = "") -> Manifest:
     requests = amounts.quantities()
-    limits = {name: amount for name, amount in requests.items() if name not in _OVERCOMMITTABLE}
+    limits = {resource: amount for resource, amount in requests.items() if resource not in _OVERCOMMITTABLE}
     container = {
         "name": "hold",
         "image": image.name,
@@ -48,12 +48,11 @@ def placeholder(hold: Hold, slot: Slot, amounts: Amounts, image: Image, hand_ove
     }
     metadata = {
         "namespace": names.HOME,
-        "generateName": f"{hold.name[:56].rstrip('.-')}-",
         "labels": {names.PURPOSE: hold.spec.purpose.value},
         "annotations": {**_STAY, names.SLOT: slot.id, names.HAND_OVER: hand_over},
         "ownerReferences": [hold.as_owner()],
     }
-    return Pod.manifest("", metadata, spec=spec)
+    return Pod.manifest(name, metadata, spec=spec)
 
 
 def letting_in(pod: Pod, slot: Slot, hand_over: str) -> Manifest:

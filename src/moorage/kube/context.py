@@ -13,7 +13,7 @@ from moorage.kube import adoption, events, ownership, wire
 from moorage.kube.builtin import Pod
 from moorage.kube.cache import Cache
 from moorage.kube.client import MERGE_PATCH, Client
-from moorage.kube.errors import NotFound, Refused, Unreachable, Waiting
+from moorage.kube.errors import Conflict, NotFound, Refused, Unreachable, Waiting
 from moorage.kube.execute import Finished, execute
 from moorage.kube.interests import Reader
 from moorage.kube.model import CustomResource, Key, Manifest, R, Resource
@@ -194,13 +194,30 @@ class Context:
         """Make an object that is never overwritten or pruned. One that is not `owned` outlives the resource.
 
         Only such a one may name a namespace of its own, or an empty one if its kind has none.
+        If the name is taken, as after a lost reply, the cache has that object by the time `Conflict` is raised.
         """
         metadata = {"namespace": self._subject.namespace, **manifest["metadata"]}
         await self._check_still_there()
         if owned:
             metadata |= {"namespace": self._home_of(manifest), "ownerReferences": [self._subject.as_owner()]}
-        self._follow((kind, Key(metadata["namespace"], metadata["name"])))
-        return self._written(await self._client.create(kind, {**manifest, "metadata": metadata}), "created")
+        key = Key(metadata["namespace"], metadata["name"])
+        self._follow((kind, key))
+        try:
+            return self._written(await self._client.create(kind, {**manifest, "metadata": metadata}), "created")
+        except Conflict:
+            if found := await self.fetch(kind, key):
+                self._written(found, "found")
+            raise
+
+    async def ensure(self, kind: type[R], manifest: Manifest) -> R:
+        """The object of this name as it is, or else a new one that the resource does not own."""
+        key = Key(manifest["metadata"].get("namespace", self._subject.namespace), manifest["metadata"]["name"])
+        try:
+            return self.at(kind, key) or await self.create(kind, manifest, owned=False)
+        except Conflict:
+            if found := self.at(kind, key):
+                return found
+            raise
 
     async def patch(
         self, obj: R, patch: Manifest, *, subresource: str = "", content_type: str = MERGE_PATCH, unchanged: bool = True

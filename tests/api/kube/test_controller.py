@@ -158,6 +158,29 @@ async def test_pitfall_a_status_never_lands_on_a_namesake(operate, proxy, user):
         await user.sees(Widget, notes(namesake.metadata.uid))
 
 
+async def test_a_child_that_turns_out_to_exist_is_known_before_its_watch_says_so(operate, proxy, user):
+    async def reconcile(widget, ctx):
+        child = ctx.get(ConfigMap, "w") or await ctx.create(ConfigMap, ConfigMap.manifest("w"))
+        return working(note=child.metadata.uid)
+
+    async with operate(reconcile):
+        with proxy.holding(ConfigMap):
+            unheard_of = await user.create(ConfigMap)
+            await user.create(Widget)
+            await user.sees(Widget, notes(unheard_of.metadata.uid))
+
+
+async def test_a_conflict_does_not_pass_for_an_object_that_exists(operate, proxy, user):
+    async def reconcile(widget, ctx):
+        return working(note=(await ctx.ensure(ConfigMap, ConfigMap.manifest("w"))).metadata.uid)
+
+    proxy.answer(409, when=lambda request: request.method == "POST")
+    await user.create(Widget)
+    async with operate(reconcile):
+        made = await user.sees(ConfigMap)
+        await user.sees(Widget, notes(made.metadata.uid))
+
+
 async def invalid(widget, ctx):
     raise InvalidSpec("spec.text", "say something")
 

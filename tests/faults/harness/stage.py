@@ -15,8 +15,6 @@ from tests.faults.harness.picture import Painter, differences
 from tests.faults.harness.site import LAB
 
 _TICK, _LULL, _LONGEST_STEP = 0.01, 0.04, 180
-_PLACEHOLDER = "Pod moorage-system/"
-"""On a stale view, the ledger holds room again rather than let it go. Only those that remain must be right."""
 
 
 class Diverged(AssertionError):
@@ -142,8 +140,7 @@ class Stage:
         alive = {site: _alive(site) for site in self.sites}
 
         def born():
-            made = self._names({site: site.observer.known.keys() - known[site] for site in self.sites})
-            return Counter({name: count for name, count in made.items() if not name.startswith(_PLACEHOLDER)})
+            return self._names({site: site.observer.known.keys() - known[site] for site in self.sites})
 
         def died():
             return self._names({site: alive[site] - _alive(site) for site in self.sites})

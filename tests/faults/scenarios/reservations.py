@@ -14,7 +14,7 @@ from tests.support.yard import DEVICE, Yard
 LEDGER_CHANCE = [
     r"(?<==)[0-9a-f]{12}$",  # the names of slots and hand-overs
     r"(?<=\br-)[0-9a-f]{8}-[0-9a-f]{4}",  # of the Hold of the reservation `r`
-    r"(?<=-)[b-df-hj-np-tv-z24-9]{5}$",  # of placeholders
+    r"(?<=-)[0-9a-f]{12}-\d+$",  # of placeholders
 ]
 
 

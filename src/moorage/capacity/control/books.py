@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import count
 
 from moorage.capacity import names, pods
 from moorage.capacity.api import Hold, HoldStatus, Slot
@@ -33,6 +34,15 @@ class Books:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self.page = cache(self._page)
+        self._named: set[str] = set()
+
+    def new_name(self, entry: Entry) -> str:
+        """For a placeholder. A pass that has not heard of the last one chooses its name again, and makes no twin."""
+        stem = f"{entry.hold.name[:44].rstrip('.-')}-{entry.slot.id[-12:]}"
+        unused = (name for number in count() if (name := f"{stem}-{number}") not in self._named)
+        name = next(name for name in unused if not self._ctx.get(Pod, name, namespace=names.HOME))
+        self._named.add(name)
+        return name
 
     def entry(self, hold: Hold, slot: Slot) -> Entry:
         placeholders = [pod for pod in self._ctx.find(Pod, _by_slot, slot.id) if pod.is_child_of(hold)]

@@ -18,10 +18,11 @@ async def reconcile(image: build.Image, node: Node, ctx: Context) -> None:
     if not (ledger.entries(node.name) or any(taint.key == names.HAND_OVER for taint in node.spec.taints)):
         return
     if page := ledger.page(node.name):
-        await _carry_out(keeping.next_move(page, ctx.now), page, image, ctx)
+        await _carry_out(keeping.next_move(page, ctx.now), page, ledger, image, ctx)
 
 
-async def _carry_out(move: keeping.Move, page: Page, image: build.Image, ctx: Context) -> None:
+async def _carry_out(move: keeping.Move, page: Page, ledger: books.Books, image: build.Image, ctx: Context) -> None:
+    orders = {ledger.new_name(order.entry): order for order in move.create}  # from the same view as the move
     for moment in move.review_at:
         ctx.wake_at(moment)
     if move.close:
@@ -30,16 +31,16 @@ async def _carry_out(move: keeping.Move, page: Page, image: build.Image, ctx: Co
     await together(ctx.delete(pod) for pod in move.vacate)
     await together(ctx.patch(pod, build.letting_in(pod, entry.slot, page.hand_over)) for entry, pod in move.let_in)
     try:
-        await together(_create(order, image, ctx) for order in move.create)
+        await together(_create(name, order, image, ctx) for name, order in orders.items())
     finally:
         if move.open:
             await ctx.patch(page.node, build.tainting(page.node, ""))
 
 
-async def _create(order: keeping.Order, image: build.Image, ctx: Context) -> None:
+async def _create(name: str, order: keeping.Order, image: build.Image, ctx: Context) -> None:
     entry, amounts, hand_over = order
     try:
-        await ctx.create(Pod, build.placeholder(entry.hold, entry.slot, amounts, image, hand_over), owned=False)
+        await ctx.create(Pod, build.placeholder(name, entry.hold, entry.slot, amounts, image, hand_over), owned=False)
     except Refused as error:
         await ctx.event("PlaceholderRefused", error.cause, warning=True, about=entry.hold)
         raise

@@ -24,7 +24,8 @@ async def reconcile(image: build.Image, patience: float, hold: Hold, ctx: Contex
         return
     for entry, _ in sights:
         if not (entry.slot.node or entry.placeholders):
-            await ctx.create(Pod, build.placeholder(hold, entry.slot, entry.slot.size, image), owned=False)
+            pod = build.placeholder(ledger.new_name(entry), hold, entry.slot, entry.slot.size, image)
+            await ctx.create(Pod, pod, owned=False)
     await _remove_strays(hold, ctx)
 
 

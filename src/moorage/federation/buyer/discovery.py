@@ -72,15 +72,12 @@ async def _remember(offer: Offer, discovery: Discovery, ctx: Context) -> Found |
     """Another Discovery may be writing the same candidate, and either version will do."""
     name, seen = names.CANDIDATE_PREFIX + offer.name, {"annotations": {names.SEEN: times.stamp(ctx.now)}}
     spec = CandidateSpec(solver_id=discovery.spec.solver_id, available=True, flavour=offer)
-    with suppress(Conflict):
-        if (known := ctx.get(PeeringCandidate, name)) is None:
-            manifest = PeeringCandidate.manifest(name, seen, spec=spec.to_manifest())
-            await ctx.create(PeeringCandidate, manifest, owned=False)
-        elif known.spec.flavour.spec.owner.node_id != offer.spec.owner.node_id:
-            return None  # one seller must not replace the offer of another
-        elif (known.spec.available, known.spec.flavour) != (True, offer) or _seen(known) < ctx.now - _FRESH:
-            patch = wire.merge_patch(known.spec.to_manifest(), spec.to_manifest())
-            await ctx.patch(known, {"metadata": seen, "spec": patch}, unchanged=False)
+    known = await ctx.ensure(PeeringCandidate, PeeringCandidate.manifest(name, seen, spec=spec.to_manifest()))
+    if known.spec.flavour.spec.owner.node_id != offer.spec.owner.node_id:
+        return None  # one seller must not replace the offer of another
+    if (known.spec.available, known.spec.flavour) != (True, offer) or _seen(known) < ctx.now - _FRESH:
+        patch = wire.merge_patch(known.spec.to_manifest(), spec.to_manifest())
+        await ctx.patch(known, {"metadata": seen, "spec": patch}, unchanged=False)
     return Found(metadata=InnerMeta(name=name, namespace=discovery.namespace), spec=spec)
 
 

@@ -162,9 +162,8 @@ async def _store(reservation: Reservation, held: Transaction, bought: Bought, ct
             return namesake  # an earlier pass stored it, and never heard so
         raise _Failure(_CANNOT_PURCHASE, f"the seller has named it {bought.name}, as another Contract is named")
     if bought.token and not bought.spec.moorage.tenant:
-        with suppress(Conflict):
-            secret = Secret.manifest(names.liqo_token(bought.name), stringData={names.TOKEN_KEY: bought.token})
-            await ctx.create(Secret, secret, owned=False)
+        secret = Secret.manifest(names.liqo_token(bought.name), stringData={names.TOKEN_KEY: bought.token})
+        await ctx.ensure(Secret, secret)
     owners = [each.to_manifest() for each in reservation.metadata.owner_references if each.kind == Solver.api.kind]
     spec = replace(bought.spec, seller=replace(bought.spec.seller, ip=reservation.spec.seller.ip))
     manifest = Contract.manifest(bought.name, {"ownerReferences": owners, **ending.GUARDED}, spec=spec.to_manifest())

@@ -61,7 +61,7 @@ class _Run:
         if not (self._spec.reserve_and_buy or self._ctx.children(Discovery)) and await self._candidates():
             return self.at(Phase.RUNNING, "Solver has found a candidate", find_candidate=Phase.SOLVED)
         discovery = await self._discovery()
-        if discovery is None or not await self._has_reported(discovery):
+        if discovery is None or not discovery.status.phase.over:
             running = {"find_candidate": Phase.RUNNING, "discovery_phase": Phase.RUNNING}
             return self._wait(
                 "Solver is trying a Discovery", _words(discovery), _NOT_FOUND, "find_candidate", **running
@@ -87,7 +87,7 @@ class _Run:
             tried = [*search.tried, _culprit(reservation)]
             return self._buying("", moorage=replace(search, tried=tried, last_failure=_words(reservation)))
         discovery = await self._discovery() if search.asked_again else None
-        if search.asked_again and not (discovery and await self._has_reported(discovery)):
+        if search.asked_again and not (discovery and discovery.status.phase.over):
             return self._buying("asking the sellers once more")
         if candidates := await self._candidates():
             if reservation:
@@ -104,13 +104,6 @@ class _Run:
         return self.at(
             Phase.FAILED, "Reservation: Flavour reservation and purchase failed", search.last_failure, **failed
         )
-
-    async def _has_reported(self, discovery: Discovery) -> bool:
-        """It is over, and the cache has the candidates that it left. That lags if a write's reply was lost."""
-        ctx, found = self._ctx, discovery.status.peering_candidate_list.items
-        unseen = [Key(discovery.namespace, each.metadata.name) for each in found]
-        unseen = [key for key in unseen if not ctx.at(PeeringCandidate, key)]
-        return discovery.status.phase.over and not any(await together(ctx.fetch(PeeringCandidate, k) for k in unseen))
 
     async def peer(self) -> SolverStatus:
         contract = self._contract()

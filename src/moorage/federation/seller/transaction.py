@@ -117,9 +117,7 @@ async def _conclude(transaction: Transaction, deal: Deal, ctx: Context) -> str:
         contract=Ref.to(contract.key),
     )
     metadata = {"ownerReferences": [contract.as_owner()], **ending.GUARDED}
-    with suppress(Conflict):
-        manifest = Allocation.manifest(names.allocation(name), metadata, spec=allocation.to_manifest())
-        await ctx.create(Allocation, manifest, owned=False)
+    await ctx.ensure(Allocation, Allocation.manifest(names.allocation(name), metadata, spec=allocation.to_manifest()))
     return name
 
 

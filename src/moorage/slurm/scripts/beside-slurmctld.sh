@@ -11,10 +11,17 @@ reconfigure() {
     local version occasion=${configured:+change}
     version=$(readlink /etc/slurm/..data)
     [[ $version != "${configured:-}" ]] || return 0
-    if [[ $RECONFIGURE != *"${occasion:-start}"* ]] || scontrol reconfigure; then
+    if [[ $RECONFIGURE != *"${occasion:-start}"* ]] || { [[ -z $occasion ]] && is_alone; } || scontrol reconfigure; then
         configured=$version
         echo "slurmctld has its configuration"
     fi
+}
+
+# A slurmctld without nodes has nobody to tell. That spares a new cluster a reconfiguration while it registers with
+# slurmdbd, in which 24.11 has been seen to hang.
+is_alone() {
+    local nodes
+    nodes=$(list_nodes) && [[ -z $nodes ]]
 }
 
 # Prints the name, features and state of every node, also of one that is in no partition.
