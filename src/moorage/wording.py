@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-_NAMED = 3
 
-
-def some(words: Iterable[str]) -> str:
+def some(words: Iterable[str], most: int = 3) -> str:
     """A list that stays short on a cluster of any size."""
     listed = list(words)
-    more = f" and {len(listed) - _NAMED} more" if len(listed) > _NAMED else ""
-    return ", ".join(listed[:_NAMED]) + more
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more

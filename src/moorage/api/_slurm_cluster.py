@@ -26,9 +26,8 @@ from moorage.slurm.build import (
     worker,
 )
 from moorage.slurm.build.files import Files
-from moorage.slurm.control.cluster import following
 from moorage.slurm.names import SLURMD
-from moorage.slurm.versions import Version
+from moorage.slurm.versions import Version, following
 
 Member = TypeVar("Member", NodeSet, LoginSet, RestApi)
 Named = TypeVar("Named", bound=Resource)

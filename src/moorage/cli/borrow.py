@@ -14,7 +14,7 @@ from moorage.cli import arguments
 from moorage.cli.options import Format
 from moorage.cli.printing import printable, result
 from moorage.errors import MoorageError
-from moorage.federation import names, pairing
+from moorage.federation import names
 from moorage.federation.api import Contract, Peer, Solver
 from moorage.federation.api.common import A_YEAR, Phase, RangeSelector, Selector
 from moorage.federation.api.nodecore import SolverSpec, Wishes
@@ -23,6 +23,7 @@ from moorage.kube.builtin import Namespace
 from moorage.kube.client import Client
 from moorage.kube.errors import Conflict, InvalidSpec
 from moorage.kube.model import READY, Key
+from moorage.waiting import until_found
 
 _PATIENCE = 400
 """A Solver gives up by itself before this, unless no operator runs."""
@@ -69,10 +70,7 @@ async def buy(client: Client, name: str | None, wanted: Selector, ours: Wishes, 
     if ours.seconds and granted and granted < ours.seconds:
         progress.note(f"warning: the seller grants at most {granted} s, which is less than --for")
     terms = contract.spec
-    seller = next(
-        (each.name for each in peers if each.spec.seller and each.spec.seller.node_id == terms.seller.node_id),
-        terms.seller.ip,
-    )
+    seller = next((each.name for each in peers if each.sells_as(terms.seller.node_id)), terms.seller.ip)
     size, price = goods.of_contract(contract), terms.flavour.spec.price
     text = (
         f"Bought {f'{ours.count} times ' * (ours.count > 1)}{size} from {seller}"
@@ -114,7 +112,7 @@ async def _outcome(client: Client, key: Key) -> tuple[str, Contract]:
             raise MoorageError(f"Solver {key} was deleted")
         return solver if solver.status.solver_phase.over else None
 
-    status = (await pairing.until(decided, "the Solver has not ended: is the operator running?", _PATIENCE)).status
+    status = (await until_found("the Solver has not ended: is the operator running?", _PATIENCE, decided)).status
     contract = await client.get(Contract, status.contract.key(key.namespace)) if status.contract else None
     if status.solver_phase.phase != Phase.SOLVED or not (status.allocation and contract):
         ready = status.condition(READY)

@@ -7,7 +7,6 @@ from moorage.cli import demo_reservation, job_file, peer, stage, status
 from moorage.cli.options import Format
 from moorage.cli.run import to_flux, to_slurm
 from moorage.cli.sandbox_commands import command
-from moorage.federation import pairing
 from moorage.federation.api import Contract
 from moorage.images import flux
 from moorage.insight.overview import Overview
@@ -15,6 +14,7 @@ from moorage.kube.client import Client
 from moorage.sandbox import lifecycle, peering
 from moorage.sandbox.state import Sandbox
 from moorage.slurm import jobs
+from moorage.waiting import until_found
 
 _NAMESPACE = "spill"
 
@@ -89,5 +89,5 @@ async def _all_given_back(seller: Client, title: str) -> None:
         return overflow if all(each.closed for each in overflow) else []
 
     with progress.step(title):
-        await pairing.until(ended, "the partner has not had its room back", stage.PATIENCE)
+        await until_found("the partner has not had its room back", stage.PATIENCE, ended)
     stage.console.print("✓ the contract has ended, and the room is on sale again", style="green")

@@ -14,6 +14,7 @@ from moorage.federation.api import Peer
 from moorage.federation.pairing import Invitation
 from moorage.kube.client import Client
 from moorage.kube.model import READY, Key, Manifest
+from moorage.waiting import until_found
 
 _PATIENCE = 120
 
@@ -71,7 +72,7 @@ async def remove(client: Client, name: str, end_contracts: bool, force: bool, ou
         return left is None
 
     quiet_until = time.monotonic() + 2
-    await pairing.until(is_gone, f"peer {name} is still being removed: `moorage peer list` says why", _PATIENCE)
+    await until_found(f"peer {name} is still being removed: `moorage peer list` says why", _PATIENCE, is_gone)
     result(output, f"Peer {name} is removed.", removed=name)
 
 

@@ -117,12 +117,7 @@ def _peers(scene: Scene) -> list[Manifest]:
     contracts = [each for each in scene.all(Contract) if not each.closed]
 
     def is_with(contract: Contract, peer: Peer) -> bool:
-        seller = peer.spec.seller
-        return (
-            contract.sold_to == peer.name
-            if contract.sold_to
-            else bool(seller and seller.node_id == contract.spec.seller.node_id)
-        )
+        return contract.sold_to == peer.name if contract.sold_to else peer.sells_as(contract.spec.seller.node_id)
 
     return [
         {**_standing(peer), "contracts": [_contract(each) for each in contracts if is_with(each, peer)]}

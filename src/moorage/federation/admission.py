@@ -77,7 +77,7 @@ async def _peer(peer: Peer, review: Review) -> None:
             with flaws.apart():
                 _check_certificates(seller.certificate or "none", "spec.seller.certificate")
             for other in review.neighbours(Peer, ""):
-                if other.name != peer.name and other.spec.seller and other.spec.seller.node_id == seller.node_id:
+                if other.name != peer.name and other.sells_as(seller.node_id):
                     flaws.add("spec.seller.nodeID", f"is that of Peer {other.name}")
         if buyer := peer.spec.buyer:
             with flaws.apart():

@@ -1,14 +1,11 @@
 """Pairing two clusters: the seller writes an invitation, and the buyer adds it."""
 
-import asyncio
 import base64
 import re
 import secrets
 import ssl
-import time
-from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, field
@@ -24,8 +21,7 @@ from moorage.kube.certificates import KeyPair
 from moorage.kube.client import Client
 from moorage.kube.manager import HOME
 from moorage.kube.model import READY, Api, Key, Manifest, Model, R, Resource
-
-V = TypeVar("V")
+from moorage.waiting import until_found
 
 _PATIENCE, _ANSWER_SECONDS = 30, 15
 
@@ -88,7 +84,7 @@ class _Addressed(Resource, frozen=True):
 async def invite(client: Client, name: str, terms: Manifest, address: str | None = None) -> Invitation:
     """`terms` is a patch of the Peer's `spec.buyer`. A new invitation puts the last one's token out of use."""
     known = await _peer(client, name)
-    await until(lambda: client.get(ConfigMap, Key(names.MARKET, names.IDENTITY)), "this cluster has no identity")
+    await _made(client, ConfigMap, Key(names.MARKET, names.IDENTITY), "this cluster has no identity")
     identity, settings = await config.site(Live(client))
     address = address or await _gateway_address(client, settings.node_port)
     if not re.fullmatch(ADDRESS, address):
@@ -96,9 +92,11 @@ async def invite(client: Client, name: str, terms: Manifest, address: str | None
     stated = terms.get("apiServer") or (known.spec.buyer.api_server if known and known.spec.buyer else None)
     api_server = stated or await _api_server(client)
     peer = await _write(client, known, name, {"buyer": {**terms, "apiServer": api_server}})
-    secret = await until(lambda: client.get(Secret, Key(names.MARKET, names.GATEWAY)), "the gateway has no certificate")
-    await until(
-        lambda: client.get(Service, Key(HOME, names.GATEWAY)),
+    secret = await _made(client, Secret, Key(names.MARKET, names.GATEWAY), "the gateway has no certificate")
+    await _made(
+        client,
+        Service,
+        Key(HOME, names.GATEWAY),
         f"the gateway has no Service, as when the node port {settings.node_port} is taken",
     )
     if (pair := KeyPair.parse(secret.data.get(names.CERTIFICATE_KEY, b""), names.GATEWAY, datetime.now(UTC))) is None:
@@ -124,7 +122,7 @@ async def add(client: Client, name: str, invitation: Invitation, *, slurm_worker
     Without `slurm_workers`, an earlier choice stands.
     """
     known = await _peer(client, name)
-    await until(lambda: client.get(ConfigMap, Key(names.MARKET, names.IDENTITY)), "this cluster has no identity")
+    await _made(client, ConfigMap, Key(names.MARKET, names.IDENTITY), "this cluster has no identity")
     if invitation.node_id == (await config.identity(Live(client))).node_id:
         raise MoorageError("this cluster wrote the invitation itself: add it in the cluster that is to buy")
     if known and known.spec.seller and known.spec.seller.node_id != invitation.node_id:
@@ -164,19 +162,15 @@ async def answered(client: Client, name: str) -> None:
         return bool(peer and secret and peer.ready and peer.status.secret_version == secret.metadata.resource_version)
 
     try:
-        await until(is_ready, f"peer {name} does not work", _ANSWER_SECONDS)
+        await until_found(f"peer {name} does not work", _ANSWER_SECONDS, is_ready)
     except MoorageError as error:
         ready = peer.status.condition(READY) if (peer := await client.get(Peer, Key("", name))) else None
         raise MoorageError(f"{error}: {ready.message}" if ready else str(error)) from error
 
 
-async def until(look: Callable[[], Awaitable[V | None]], failure: str, patience: float = _PATIENCE) -> V:
-    deadline = time.monotonic() + patience
-    while not (found := await look()):
-        if time.monotonic() > deadline:
-            raise MoorageError(f"after {patience:.0f} s, {failure}")
-        await asyncio.sleep(0.1)
-    return found
+async def _made(client: Client, kind: type[R], key: Key, failure: str) -> R:
+    """By the operator, which may have only just started."""
+    return await until_found(failure, _PATIENCE, lambda: client.get(kind, key))
 
 
 async def _peer(client: Client, name: str) -> Peer | None:

@@ -8,11 +8,11 @@ from moorage.install import manifests
 from moorage.install.chart import release
 from moorage.install.manifests import Installation
 from moorage.install.takeover import presence
-from moorage.install.waiting import until
 from moorage.kube.builtin import Deployment, Pod
 from moorage.kube.client import Client
 from moorage.kube.errors import ApiError, Refused
 from moorage.kube.manager import SELECTOR, Part
+from moorage.waiting import until
 
 
 async def check(client: Client, parts: Sequence[Part]) -> None:

@@ -7,7 +7,7 @@ from moorage.kube.manager import Part
 from moorage.kube.model import CustomResource
 from moorage.kube.ownership import digest
 from moorage.storage import api, names
-from moorage.storage.control.setup import GENERATED
+from moorage.storage.names import GENERATED
 from moorage.storage.part import STORAGE
 
 Kinds = Sequence[type[CustomResource]]

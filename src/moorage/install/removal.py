@@ -14,13 +14,13 @@ from moorage.install.manifests import Installation
 from moorage.install.objects import fetch, key_of, listed
 from moorage.install.takeover import guard, marks, presence
 from moorage.install.takeover.execute import carry_out
-from moorage.install.waiting import until
 from moorage.kube.builtin import Namespace, Node, Pod
 from moorage.kube.client import Client
 from moorage.kube.controller import FINALIZER
 from moorage.kube.errors import NotFound
 from moorage.kube.manager import SELECTOR, Part
 from moorage.kube.model import Api, CustomResource, Key, Manifest
+from moorage.waiting import until
 
 
 async def uninstall(client: Client, parts: Sequence[Part], *, purge: bool = False, patience: float = 300) -> int:

@@ -25,6 +25,7 @@ from moorage.kube.client import Client
 from moorage.sandbox import cgroups, loop_devices, network, node_images, preflight, readiness, storage, tools
 from moorage.sandbox.identity import ADMIN, Identity
 from moorage.sandbox.state import MAX_NODES, Record, Sandbox
+from moorage.waiting import until_found
 
 DEFAULT_NODES = 3
 
@@ -197,8 +198,7 @@ async def _stop(sandbox: Sandbox) -> None:
 
 
 async def _until(condition: Callable[[], bool], failure: str) -> None:
-    deadline = time.monotonic() + 60
-    while not condition():
-        if time.monotonic() > deadline:
-            raise MoorageError(failure)
-        await asyncio.sleep(0.05)
+    async def look() -> bool:
+        return condition()
+
+    await until_found(failure, 60, look)

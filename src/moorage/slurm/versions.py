@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from moorage.kube.errors import InvalidSpec, Waiting
 from moorage.kube.model import Manifest
+from moorage.slurm.api import Controller
 from moorage.slurm.api.common import Versioned
+from moorage.slurm.names import Role
 
 # Slurm is released every six months, so this never takes the 24.04 of `25.11-ubuntu24.04` for a release.
 _RELEASE = re.compile(r"(?<![0-9.])([0-9]{2})\.(02|05|08|11)(?![0-9])")
@@ -62,6 +64,15 @@ def required(container: Manifest, extras: Versioned, field: str) -> Version:
     if version is None:
         problem = f"the tag of {field}.image does not show which Slurm it holds, so state that here, such as '24.11'"
         raise InvalidSpec("spec.moorage.slurmVersion", problem)
+    return version
+
+
+def following(controller: Controller, role: Role, container: Manifest, extras: Versioned) -> Version:
+    """The release of a daemon that follows slurmctld. Raises `Waiting` while it would be ahead, or too far behind."""
+    running = Version.find(controller.status.moorage.slurm_version)
+    leads_with = running or declared(controller.spec.slurmctld, controller.spec.moorage, "spec.slurmctld")
+    version = declared(container, extras, f"spec.{role.name}") or leads_with or OLDEST
+    check_follows(role.name, version, "slurmctld", leads_with)
     return version
 
 

@@ -34,6 +34,8 @@ POOL_SIZE = "moorage.hpc/pool-size"
 """A node's annotation: the most to take from a directory, as a quantity. Defaults to what its file system has free."""
 JOB_ID = "moorage.hpc/job-id"
 """On all that is made for a Workflow: its `spec.jobID`, which a profile's lines may use."""
+GENERATED = "moorage.hpc/generated"
+"""A digest of what we last wrote. An object that no longer matches it has been taken over, and is left alone."""
 UIDS, GIDS, PERSISTENT_UIDS = "moorage.hpc/uids", "moorage.hpc/gids", "moorage.hpc/persistent-uids"
 """A namespace's annotations, each a list of ranges such as `1000-1999,5000`."""
 

@@ -13,6 +13,7 @@ from moorage.kube import configuration
 from moorage.kube.builtin import ConfigMap, Job, Node, Pod, Secret
 from moorage.kube.model import Key
 from moorage.reservations.api import Reservation
+from moorage.waiting import until_found
 from tests.support.api_server import ApiServer
 from tests.support.market import Side
 from tests.support.mortal_operator import Mortal
@@ -156,7 +157,7 @@ async def invite(world, seller):
         async def is_known():
             return (await caller("GET", "/api/moorage/v1/sales"))[0] == 200
 
-        await pairing.until(is_known, "the gateway does not know the token")
+        await until_found("the gateway does not know the token", 30, is_known)
         return caller
 
     yield new

@@ -92,3 +92,6 @@ class Peer(CustomResource, frozen=True):
 
     spec: PeerSpec
     status: PeerStatus = field(default_factory=PeerStatus)
+
+    def sells_as(self, node_id: str) -> bool:
+        return self.spec.seller is not None and self.spec.seller.node_id == node_id

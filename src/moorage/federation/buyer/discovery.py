@@ -1,7 +1,6 @@
 """Reconciles a Discovery, which asks all sellers at once, and the PeeringCandidates that it leaves."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -18,7 +17,6 @@ from moorage.federation.rear.client import Provider
 from moorage.kube import wire
 from moorage.kube.context import Context, together
 from moorage.kube.controller import Grant, Reconciler
-from moorage.kube.errors import Conflict
 from moorage.kube.model import Condition, Key
 
 _MOST_OF_EACH, _MOST = 16, 128

@@ -54,7 +54,7 @@ async def to_ask(peers: Sequence[str], slurm_workers: bool, ctx: Context) -> lis
 async def of_seller(seller: Identity, ctx: Context) -> Provider | None:
     """A Peer's identity comes first, so that no open provider can pass for it."""
     for peer in ctx.everywhere(Peer):
-        if peer.spec.seller and peer.spec.seller.node_id == seller.node_id:
+        if peer.sells_as(seller.node_id):
             return await of_peer(peer, ctx)
     return next((each for each in await _open(ctx) if each.address == seller.ip), None)
 

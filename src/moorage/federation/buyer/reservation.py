@@ -20,7 +20,7 @@ from moorage.federation.rear.client import Bought, NoAnswer, Provider
 from moorage.kube.builtin import Secret
 from moorage.kube.context import Context, together
 from moorage.kube.controller import Grant, Reconciler
-from moorage.kube.errors import Conflict, NotFound
+from moorage.kube.errors import NotFound
 
 UNREACHABLE = "Unreachable"
 _PATIENCE = 20

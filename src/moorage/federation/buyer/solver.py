@@ -17,7 +17,7 @@ from moorage.federation.plan import matching, prices
 from moorage.kube.context import Context, together
 from moorage.kube.controller import Reconciler
 from moorage.kube.errors import Waiting
-from moorage.kube.model import READY, C, Condition, CustomResource, Key, Manifest
+from moorage.kube.model import READY, C, Condition, CustomResource, Manifest
 from moorage.kube.store import by_namespace
 
 _STAGE_LIMIT = timedelta(minutes=2)

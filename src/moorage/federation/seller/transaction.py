@@ -1,7 +1,6 @@
 """The seller's Transactions. The gateway writes them, and this gives each its hold, and then its Contract."""
 
 import asyncio
-from contextlib import suppress
 from datetime import timedelta
 
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from moorage.federation.api.reservation import ContractSpec, Deal
 from moorage.federation.plan import goods
 from moorage.federation.seller import sales
 from moorage.kube.context import Context
-from moorage.kube.errors import Conflict, Waiting
+from moorage.kube.errors import Waiting
 from moorage.kube.model import Key
 from moorage.kube.store import Index
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from moorage import wording
 from moorage.flux.api import MiniCluster, MiniClusterSpec
 from moorage.kube import adoption
 from moorage.kube.builtin import Job
@@ -56,8 +57,7 @@ def unapplied(before: MiniClusterSpec, after: MiniClusterSpec) -> list[str]:
 
 
 def explain(fields: list[str]) -> str:
-    listed = ", ".join(fields[:8]) + (f" and {len(fields) - 8} more" if len(fields) > 8 else "")
-    return f"{listed}: cannot change once the cluster has started; delete it and apply it again"
+    return f"{wording.some(fields, 8)}: cannot change once the cluster has started; delete it and apply it again"
 
 
 def _differences(old: Any, new: Any, path: str) -> Iterator[str]:

@@ -81,4 +81,4 @@ async def _and_its_seller(link: Link, node_id: str, inquiry: Inquiry) -> Link:
 
 
 def _selling_as(node_id: str, peers: Iterable[Peer]) -> list[Peer]:
-    return [peer for peer in peers if peer.spec.seller and peer.spec.seller.node_id == node_id]
+    return [peer for peer in peers if peer.sells_as(node_id)]

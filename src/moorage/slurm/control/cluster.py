@@ -10,17 +10,16 @@ from moorage.kube import adoption
 from moorage.kube.builtin import ConfigMap, Deployment, Pod, Secret, Workload
 from moorage.kube.context import Context
 from moorage.kube.errors import InvalidSpec, Waiting
-from moorage.kube.model import READY, Condition, CustomResource, Manifest
-from moorage.slurm import jwt, names, versions
+from moorage.kube.model import READY, Condition, CustomResource
+from moorage.slurm import jwt, names
 from moorage.slurm.api import Controller, NodeSet, RestApi
-from moorage.slurm.api.common import KeyRef, Versioned
+from moorage.slurm.api.common import KeyRef
 from moorage.slurm.build.files import Files
 from moorage.slurm.build.site import Site
 from moorage.slurm.members import Member
 from moorage.slurm.names import Role
 from moorage.slurm.rest import Slurm
 from moorage.slurm.snapshot import Snapshot
-from moorage.slurm.versions import Version
 
 KINDS = (Controller, RestApi, ConfigMap, Secret, Deployment, Pod)
 """What the functions here read."""
@@ -81,15 +80,6 @@ def dismantling(ctx: Context, controller: Controller) -> bool:
     """Whether the cluster is being deleted with its daemons. An orphaning deletion ends by disowning its children."""
     config = ctx.get(ConfigMap, controller.config_name)
     return controller.deleting and not controller.orphaning and not (config and config.controller is None)
-
-
-def following(controller: Controller, role: Role, container: Manifest, extras: Versioned) -> Version:
-    """The release of a daemon that follows slurmctld. Raises `Waiting` while it would be ahead, or too far behind."""
-    running = Version.find(controller.status.moorage.slurm_version)
-    leads_with = running or versions.declared(controller.spec.slurmctld, controller.spec.moorage, "spec.slurmctld")
-    version = versions.declared(container, extras, f"spec.{role.name}") or leads_with or versions.OLDEST
-    versions.check_follows(role.name, version, "slurmctld", leads_with)
-    return version
 
 
 def workload_condition(ctx: Context, owner: CustomResource, role: Role, kind: type[Workload], name: str) -> Condition:

@@ -4,6 +4,7 @@ from moorage.kube.builtin import ConfigMap, Deployment, Secret, Service
 from moorage.kube.client import selector
 from moorage.kube.context import Context
 from moorage.kube.controller import Reconciler
+from moorage.slurm import versions
 from moorage.slurm.api import LoginSet
 from moorage.slurm.api.loginset import LoginSetStatus
 from moorage.slurm.build import login as build
@@ -15,7 +16,7 @@ from moorage.slurm.names import LOGIN
 async def reconcile(login_set: LoginSet, ctx: Context) -> LoginSetStatus:
     spec = login_set.spec
     site, _ = await cluster.joined(ctx, login_set)
-    cluster.following(site.controller, LOGIN, spec.login, spec.moorage)
+    versions.following(site.controller, LOGIN, spec.login, spec.moorage)
     config = ssh_config(login_set, build.metadata(login_set), spec.extra_sshd_config, spec.root_ssh_authorized_keys)
     digests = await ssh.provide(ctx, login_set, config, spec.sssd_conf_ref, "spec.sssdConfRef")
     await ctx.apply(build.service(login_set), build.deployment(login_set, site, digests))

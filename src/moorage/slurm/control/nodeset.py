@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ from moorage.kube.errors import Refused, Waiting
 from moorage.kube.model import READY, Condition, Manifest
 from moorage.kube.ownership import digest
 from moorage.kube.store import by_namespace
-from moorage.slurm import names, validation
+from moorage.slurm import names, validation, versions
 from moorage.slurm.api import Controller, NodeSet
 from moorage.slurm.api.nodeset import NodeSetStatus
 from moorage.slurm.build import orders
@@ -35,7 +36,6 @@ from moorage.slurm.plan import demand, fleet, members, report
 from moorage.slurm.plan.members import Members
 from moorage.slurm.plan.step import Policy
 from moorage.slurm.plan.worker import Worker
-from moorage.slurm.versions import OLDEST
 
 
 async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
@@ -51,9 +51,9 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
 
     overflow = await borrowing.provide(node_set, site, files, ctx)
 
-    hold, version = None, OLDEST
+    hold, version = None, versions.OLDEST
     try:
-        version = cluster.following(site.controller, SLURMD, node_set.spec.slurmd, node_set.spec.moorage)
+        version = versions.following(site.controller, SLURMD, node_set.spec.slurmd, node_set.spec.moorage)
     except Waiting as wait:  # no pod is made or updated, but drains and scale-in go on
         hold = Condition.of(READY, False, wait.reason, str(wait))
     template = build.pod_template(node_set, site, version)
@@ -142,12 +142,10 @@ def _members(
 
 
 def _set_timers(node_set: NodeSet, wanted: Members, workers: Sequence[Worker], ctx: Context) -> None:
-    patience = node_set.spec.min_ready_seconds
-    maturing = (since.timestamp() + patience for worker in workers if (since := worker.ready_since()))
-    moments = (moment.timestamp() for moment in (wanted.review_at, *(orders.window(node_set) or ())) if moment)
-    for moment in (*maturing, *moments):
-        if moment > ctx.now.timestamp():
-            ctx.wake_in(moment - ctx.now.timestamp())
+    patience = timedelta(seconds=node_set.spec.min_ready_seconds)
+    maturing = (since + patience for worker in workers if (since := worker.ready_since()))
+    for moment in filter(None, (*maturing, wanted.review_at, *(orders.window(node_set) or ()))):
+        ctx.wake_at(moment)
 
 
 RECONCILER = Reconciler(

@@ -5,6 +5,7 @@ from moorage.kube.context import Context
 from moorage.kube.controller import Reconciler
 from moorage.kube.errors import Waiting
 from moorage.kube.model import Status
+from moorage.slurm import versions
 from moorage.slurm.api import Controller, NodeSet, RestApi
 from moorage.slurm.build import restapi as build
 from moorage.slurm.control import cluster
@@ -13,7 +14,7 @@ from moorage.slurm.names import SLURMD, SLURMRESTD
 
 async def reconcile(rest_api: RestApi, ctx: Context) -> Status:
     site, files = await cluster.joined(ctx, rest_api)
-    cluster.following(site.controller, SLURMRESTD, rest_api.spec.slurmrestd, rest_api.spec.moorage)
+    versions.following(site.controller, SLURMRESTD, rest_api.spec.slurmrestd, rest_api.spec.moorage)
     await ctx.apply(build.service(rest_api), build.deployment(rest_api, site.controller, files.slurm_conf))
     return Status(
         conditions=[cluster.workload_condition(ctx, rest_api, SLURMRESTD, Deployment, rest_api.workload_name)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from moorage import hostlist
+from moorage import hostlist, wording
 from moorage.kube.client import selector
 from moorage.kube.model import READY, Condition
 from moorage.slurm import names
@@ -138,5 +138,4 @@ def _no(reason: str, message: str) -> Condition:
 
 
 def _some(workers: Sequence[Worker]) -> str:
-    listed = ", ".join(worker.pod.name for worker in workers[:5])
-    return listed if len(workers) <= 5 else f"{listed} and {len(workers) - 5} more"
+    return wording.some((worker.pod.name for worker in workers), 5)

@@ -19,9 +19,7 @@ from moorage.storage.api import (
     SystemStatus,
 )
 from moorage.storage.api.system import ExternalCompute, Link, StorageNode
-
-GENERATED = "moorage.hpc/generated"
-"""A digest of what we last wrote. An object that no longer matches it has been taken over, and is left alone."""
+from moorage.storage.names import GENERATED
 
 
 def _offering(node: Node) -> Iterable[None]:
