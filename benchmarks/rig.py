@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.journal import Journal
 from moorage import operator, parts
 from moorage.kube import credentials
+from moorage.kube.builtin import ServiceAccount
 from moorage.kube.client import Client
 from moorage.kube.errors import NotFound
 from moorage.storage.api import NnfStorageProfile
@@ -35,6 +36,7 @@ class Rig:
         (self.directory / "namespace").write_text(operator.NAMESPACE)
         async with self.server.connect() as client:
             await make_namespace(client)
+            await client.apply(_default_account(operator.NAMESPACE))
             for kind in (kind for part in parts.select() for kind in part.kinds):
                 await eventually(lambda kind=kind: _is_served(client, kind))
 
@@ -57,7 +59,11 @@ class Rig:
                 await installation.admits(client, STORAGE, log)
                 await eventually(lambda: client.list(NnfStorageProfile))
             await self.journal.falls_silent()
-            yield process.pid
+            try:
+                yield process.pid
+            except TimeoutError as error:
+                error.add_note(log.read_text()[-3000:])
+                raise
             process.terminate()
             await asyncio.to_thread(process.wait)
         assert "Traceback" not in log.read_text(), log.read_text()[-3000:]
@@ -77,8 +83,12 @@ async def _is_served(client, kind):
 async def make_namespace(client):
     ids = {"moorage.hpc/uids": "1000-1999", "moorage.hpc/gids": "1000-1999"}
     await client.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "annotations": ids}})
-    account = {"name": "default", "namespace": NAMESPACE}
-    await client.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account})
+    await client.apply(_default_account(NAMESPACE))
+
+
+def _default_account(namespace):
+    """No pod is admitted without it, and there is no controller here to make it."""
+    return ServiceAccount.manifest("default", {"namespace": namespace})
 
 
 def on_a_new_rig(measure, *arguments):

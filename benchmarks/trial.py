@@ -12,7 +12,7 @@ from moorage.kube.informer import Informer
 from moorage.kube.model import Api
 from tests.support.tasks import running
 
-_PATIENCE = 900
+_PATIENCE = 300
 
 
 @dataclass(frozen=True)

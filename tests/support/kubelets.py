@@ -67,6 +67,7 @@ async def _run(server):
         for informer in (all_pods, nodes):
             informer.store.listeners.append(lambda *_: changed.set())
             tasks.create_task(informer.run())
+        await nodes.synced.wait()  # or a pod's node would seem to have gone
         while await changed.wait():
             changed.clear()
             await asyncio.sleep(0.05)  # a kubelet is never instant
