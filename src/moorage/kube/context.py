@@ -105,7 +105,10 @@ class Context:
         return self._cache.store(kind).find(index, value)
 
     def children(self, kind: type[R]) -> list[R]:
-        owned = self.find(kind, by_owner, self._subject.metadata.uid)
+        uid = self._subject.metadata.uid
+        if kind not in self._owns.values():  # the loop follows the others, for all resources at once
+            self._follow((kind, (by_owner, uid)))
+        owned = self._cache.store(kind).find(by_owner, uid)
         return [child for child in owned if child.is_child_of(self._subject)]
 
     def everywhere(self, kind: type[R]) -> list[R]:

@@ -76,6 +76,8 @@ class Loop(Generic[R]):
     async def run(self) -> None:
         metrics.count_queue(self._kind, self._queue)
         self._store.listeners.append(self._changed)
+        for kind in self._reconciler.owns:
+            self._cache.store(kind).listeners.append(self._child_changed)
         for key in filter(self._reconciler.only, self._store.keys()):
             self._queue.add(key)
         slots = asyncio.Semaphore(_PASSES_AT_ONCE)
@@ -86,6 +88,12 @@ class Loop(Generic[R]):
     def _changed(self, old: Resource | None, new: Resource | None) -> None:
         if (obj := new or old) and self._reconciler.only(obj.key):
             self._queue.add(obj.key)
+
+    def _child_changed(self, old: Resource | None, new: Resource | None) -> None:
+        for child in filter(None, (old, new)):
+            if (owner := child.controller) and owner.kind == self._kind:
+                found = self._store.get(Key(child.namespace, owner.name)) or self._store.get(Key("", owner.name))
+                self._changed(None, found)
 
     async def _work(self, key: Key) -> None:
         reader, obj, waits = Reader(self._queue, key), self._store.get(key), self._waits.pop(key, None)

@@ -17,22 +17,22 @@ class Reader(NamedTuple):
 class Interests:
     def __init__(self) -> None:
         self._readers: dict[Hashable, set[Reader]] = {}
-        self._topics: dict[Reader, set[Hashable]] = {}
+        self._topics: dict[Reader, tuple[Hashable, ...]] = {}
 
     def __contains__(self, topic: Hashable) -> bool:
         return topic in self._readers
 
     def add(self, reader: Reader, topic: Hashable) -> None:
         self._readers.setdefault(topic, set()).add(reader)
-        self._topics.setdefault(reader, set()).add(topic)
 
     def keep_only(self, reader: Reader, topics: set[Hashable]) -> None:
-        for topic in self._topics.pop(reader, set()) - topics:
+        """Ends a pass, with all that it has added."""
+        for topic in set(self._topics.pop(reader, ())) - topics:
             self._readers[topic].remove(reader)
             if not self._readers[topic]:
                 del self._readers[topic]
         if topics:
-            self._topics[reader] = topics
+            self._topics[reader] = tuple(topics)
 
     def changed(self, topic: Hashable) -> None:
         for reader in self._readers.get(topic, ()):

@@ -7,6 +7,7 @@ from typing import Any, Generic
 from msgspec.structs import replace
 
 from moorage.kube.model import CustomResource, Key, R, Resource
+from moorage.kube.sharing import shared
 
 Index = Callable[[R], Iterable[Hashable]]
 """Gives the values under which an object can be found."""
@@ -55,7 +56,7 @@ class Store(Generic[R]):
     def known(self, obj: R | Unreadable) -> R | Unreadable:
         """Our copy, if it is of the same version, so that a relist does not hold everything twice."""
         held = self._objects.get(obj.key)
-        return held if held is not None and _version(held) == _version(obj) else obj
+        return held if held is not None and _version(held) == _version(obj) else shared(obj)
 
     def find(self, index: Index[R], value: Hashable) -> list[R]:
         """The readable objects under `value`, sorted by key. An index is built when it is first used."""
@@ -79,12 +80,12 @@ class Store(Generic[R]):
 
     def watched(self, obj: R | Unreadable, *, deleted: bool = False) -> None:
         self.version = _version(obj)
-        self._observe(obj.key, None if deleted else obj, self.version)
+        self._observe(obj.key, None if deleted else self.known(obj), self.version)
 
     def written(self, obj: R | Unreadable) -> None:
         """Show a write's reply at once, unless the watch is already past it and may have seen the object go."""
         if _version(obj) > self.version:
-            self._observe(obj.key, obj, _version(obj))
+            self._observe(obj.key, self.known(obj), _version(obj))
         held = self._objects.get(obj.key)
         # Taking the last finalizer off deletes the object instead of storing it, so that reply has no new version.
         if held and _version(held) == _version(obj) and held.metadata.finalizers and not obj.metadata.finalizers:

@@ -31,6 +31,7 @@ class Watched:
     def __init__(self):
         self.source, self.interests, self.reader = Source(), Interests(), Reader(WorkQueue(), Key("", "reader"))
         self.interests.add(self.reader, self.source)
+        self.interests.keep_only(self.reader, {self.source})
         self.polls = Polls(self.interests)
 
     async def poll(self, answer):
