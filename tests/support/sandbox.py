@@ -173,7 +173,7 @@ def new_cluster(box, objects, **options):
 
 async def until(check):
     """Each check here starts a process or two, so it is repeated more slowly, and for longer."""
-    return await eventually(check, timeout=120, interval=0.4)
+    return await eventually(check, timeout=120, interval=0.4, longest=1.5)
 
 
 def equal(found, wanted):

@@ -27,7 +27,7 @@ async def check(storage: Storage, elsewhere: Elsewhere, new: MiniCluster, review
             await review.require_access("get", Secret, name, "spec.moorage.curveCertSecret")
     # Kubernetes knows the rules of all that is passed through: labels, tolerations, resources, and so on.
     with gathered() as flaws:
-        if objection := await review.objection_to(Job, pods.job(new)):
+        if objection := await review.objection_to(Job, pods.job(new), made_from=spec):  # its name is checked above
             flaws.add("spec", f"makes a Job that Kubernetes refuses: {objection.cause}")
         if spec.services and (objection := await review.objection_to(Pod, pods.services_pod(new))):
             flaws.add("spec.services", f"make a pod that Kubernetes refuses: {objection.cause}")

@@ -1,5 +1,6 @@
 """The webhooks: what a schema cannot check, and whether the author may use what the spec names."""
 
+import asyncio
 import base64
 import logging
 from abc import ABC, abstractmethod
@@ -18,6 +19,7 @@ from moorage.kube.cache import Cache
 from moorage.kube.client import Client
 from moorage.kube.errors import InvalidSpec, Refused
 from moorage.kube.model import Api, Key, Manifest, Model, R, Resource
+from moorage.kube.ownership import digest
 from moorage.kube.store import by_namespace
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,7 @@ log = logging.getLogger(__name__)
 ACCESS_REVIEW = Api.of("authorization.k8s.io/v1", "SubjectAccessReview")
 _MAX_BODY = 8 * 2**20  # a review holds the object twice, and the API server takes objects of up to 3 MiB
 _MOST_FLAWS = 20
+_ACCEPTED_SECONDS = 10
 NEW_SPEC = (
     "oldObject == null || has(object.spec) != has(oldObject.spec)"
     " || (has(object.spec) && object.spec != oldObject.spec)"
@@ -82,8 +85,13 @@ class Review(ABC):
         """For something that `load` has not found."""
 
     @abstractmethod
-    async def objection_to(self, kind: type[Resource], manifest: Manifest, namespace: str = "") -> Refused | None:
-        """What the API server would find wrong with this object. Quota and policy are left for the real one."""
+    async def objection_to(
+        self, kind: type[Resource], manifest: Manifest, namespace: str = "", *, made_from: object = None
+    ) -> Refused | None:
+        """What the API server would find wrong with this object. Quota and policy are left for the real one.
+
+        The server is not asked again about one that is `made_from` the same as one that it has just accepted.
+        """
 
     @abstractmethod
     async def may(self, verb: str, kind: type[Resource], name: str = "", *, namespace: str = "") -> bool: ...
@@ -97,11 +105,12 @@ class Review(ABC):
 
 
 class _InCluster(Review):
-    def __init__(self, request: _Request, client: Client, cache: Cache) -> None:
+    def __init__(self, request: _Request, client: Client, cache: Cache, accepted: set[str]) -> None:
         super().__init__(request.object, request.user_info.username, dry_run=request.dry_run)
         self._request = request
         self._client = client
         self._cache = cache
+        self._accepted = accepted
 
     def previous(self, kind: type[R]) -> R | None:
         try:
@@ -121,9 +130,17 @@ class _InCluster(Review):
     def warn_of_absence(self, warning: str) -> None:
         self.warnings.append(warning)
 
-    async def objection_to(self, kind: type[Resource], manifest: Manifest, namespace: str = "") -> Refused | None:
+    async def objection_to(
+        self, kind: type[Resource], manifest: Manifest, namespace: str = "", *, made_from: object = None
+    ) -> Refused | None:
         metadata = {**manifest["metadata"], "namespace": namespace or self._request.namespace}
+        case = None if made_from is None else digest([kind.api, metadata["namespace"], made_from])
+        if case in self._accepted:
+            return None
         error = await self._client.objection_to(kind, {**manifest, "metadata": metadata})
+        if case and not error:
+            self._accepted.add(case)
+            asyncio.get_running_loop().call_later(_ACCEPTED_SECONDS, self._accepted.discard, case)
         return None if error and error.code == 403 else error
 
     async def may(self, verb: str, kind: type[Resource], name: str = "", *, namespace: str = "") -> bool:
@@ -179,17 +196,20 @@ class Validator(Generic[R]):
 
 def application(validators: Iterable[Validator[Any]], client: Client, cache: Cache) -> web.Application:
     app = web.Application(client_max_size=_MAX_BODY)
+    new_review = partial(_InCluster, client=client, cache=cache, accepted=set())
     for validator in validators:
-        app.router.add_post(validator.path, partial(_answer, validator, client, cache))
+        app.router.add_post(validator.path, partial(_answer, validator, new_review))
     return app
 
 
-async def _answer(validator: Validator[Any], client: Client, cache: Cache, http: web.Request) -> web.Response:
+async def _answer(
+    validator: Validator[Any], new_review: Callable[[_Request], Review], http: web.Request
+) -> web.Response:
     try:
         request = wire.parse(await http.read(), _Envelope).request
     except msgspec.DecodeError as error:
         raise web.HTTPBadRequest(text=f"not an AdmissionReview: {error}") from error
-    review = _InCluster(request, client, cache)
+    review = new_review(request)
     response: Manifest = {"uid": request.uid, "allowed": False, "warnings": review.warnings}
     try:
         await validator.check(validator.kind.from_manifest(request.object), review)

@@ -22,6 +22,9 @@ class JsonFormatter(logging.Formatter):
 
 
 def configure(level: str) -> None:
+    # No line shows these, and to look them up takes time.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

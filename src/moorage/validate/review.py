@@ -55,7 +55,9 @@ class OfflineReview(Review):
     async def may(self, verb: str, kind: type[Resource], name: str = "", *, namespace: str = "") -> bool:
         return True
 
-    async def objection_to(self, kind: type[Resource], manifest: Manifest, namespace: str = "") -> Refused | None:
+    async def objection_to(
+        self, kind: type[Resource], manifest: Manifest, namespace: str = "", *, made_from: object = None
+    ) -> Refused | None:
         described, walk, others = kinds.find(kind.api.group_version, kind.api.kind), Walk(), []
         assert described
         sent = msgspec.json.encode({**manifest, "metadata": {**manifest["metadata"], "name": None}})

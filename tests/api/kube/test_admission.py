@@ -25,8 +25,9 @@ async def check(widget, review):
             raise ValueError("hunter2")
         case ["use", secret]:
             await review.require_access("get", Secret, secret, "spec.text")
-        case ["try", key]:
-            if objection := await review.objection_to(ConfigMap, ConfigMap.manifest("tried", data={key: ""})):
+        case ["try", key, *source]:
+            child = ConfigMap.manifest("tried", data={key: ""})
+            if objection := await review.objection_to(ConfigMap, child, made_from=source or None):
                 raise InvalidSpec("spec.text", str(objection))
     if (before := review.previous(Widget)) and before.spec.colour != widget.spec.colour:
         raise InvalidSpec("spec.colour", "cannot change")
@@ -103,6 +104,14 @@ async def test_the_api_server_can_be_asked_about_a_child_without_making_it(admit
     assert await verdict(user, text="try good-key") == ""
     assert "bad/key" in await verdict(user, text="try bad/key")
     assert await user.client.list(ConfigMap, user.namespace) == []
+
+
+async def test_it_is_not_asked_again_about_a_child_of_the_same_source_that_it_has_accepted(admitting, user):
+    for _ in range(2):
+        assert "bad/key" in await verdict(user, text="try bad/key one")
+    assert await verdict(user, text="try good-key one") == ""
+    assert await verdict(user, text="try bad/key one") == ""
+    assert "bad/key" in await verdict(user, text="try bad/key another")
 
 
 async def test_an_author_may_name_only_a_secret_that_they_may_read(admitting, user):

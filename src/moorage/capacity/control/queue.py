@@ -1,6 +1,8 @@
 """Places the holds that want room. There is one queue, so no two of them are promised the same."""
 
+import asyncio
 import secrets
+import time
 from collections.abc import Iterable
 
 from moorage.capacity.api import Hold
@@ -10,16 +12,21 @@ from moorage.kube.builtin import Namespace, Node
 from moorage.kube.context import Context, together
 from moorage.kube.controller import Reconciler
 
+_REST = 9
+"""Seconds for each second of work. While a hold waits, any pod's change brings a pass, and a pass reads every node."""
+
 
 async def reconcile(_: Namespace, ctx: Context) -> None:
     if not (waiting := ctx.find(Hold, _wanting_room, True)):
         return
-    ledger = books.Books(ctx)
+    began, ledger = time.thread_time(), books.Books(ctx)
     pages = [page for node in ctx.everywhere(Node) if (page := ledger.page(node.name))]
     placed = list(placing.place(waiting, pages, ctx.now, lambda: secrets.token_hex(6)))
+    rested = time.monotonic() + _REST * (time.thread_time() - began)
     for until in (until for _, status in placed for until in status.shunned.values()):
         ctx.wake_at(until)
     await together(books.record(ctx, hold, status) for hold, status in placed if status != hold.status)
+    await asyncio.sleep(rested - time.monotonic())
 
 
 def _wanting_room(hold: Hold) -> Iterable[bool]:

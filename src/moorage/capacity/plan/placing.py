@@ -53,7 +53,8 @@ def _serve(hold: Hold, room: "_Room", now: datetime, new_id: Callable[[], str]) 
         if queued and len(nodes) == 1:  # the scheduler is about to bind it
             return replace(status, slots=[*slots, *queued], shunned=shunned)
         new = [Slot(id=new_id(), state=State.PLACING, requests=spec.requests, node=node) for node in nodes]
-        return replace(status, slots=[*slots, *new], shortage="", shunned=shunned)
+        checked = status.observed_generation if status.slots else hold.metadata.generation
+        return replace(status, slots=[*slots, *new], observed_generation=checked, shortage="", shunned=shunned)
 
     shortage = f"{cramped[0]} is too full for room that is in use to grow" if cramped else shape.shortage(len(nodes))
     room.roll_back()

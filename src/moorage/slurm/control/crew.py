@@ -29,7 +29,8 @@ from moorage.slurm.snapshot import OUR_PREFIX
 
 log = logging.getLogger(__name__)
 
-_CREATE_PER_PASS = 250
+_CREATE_PER_PASS, _CREATE_AT_ONCE = 1000, 256
+"""A pass looks at every worker, and so had better make many. But a drain waits for its end."""
 _SLURM_CALLS = 8
 
 
@@ -86,7 +87,7 @@ class Crew:
         try:
             while batch := slots[start : min(start + size, _CREATE_PER_PASS)]:
                 await together(self._create(slot, template, revision, manned) for slot in batch)
-                start, size = start + size, 2 * size
+                start, size = start + size, min(2 * size, _CREATE_AT_ONCE)
         except Refused as error:
             self._note("Refused", f"Kubernetes refused a worker: {error}")
 
