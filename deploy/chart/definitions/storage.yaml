@@ -4780,7 +4780,7 @@ spec:
               slots:
                 type: integer
                 minimum: 0
-                description: How many files, or parts of a file, are copied at once on each node.
+                description: How many files, or parts of a file, are copied at once on each node. More than 64 count as 64.
                 default: 8
               maxSlots:
                 type: integer
@@ -4851,7 +4851,7 @@ spec:
               slots:
                 type: integer
                 minimum: 0
-                description: How many files, or parts of a file, are copied at once on each node.
+                description: How many files, or parts of a file, are copied at once on each node. More than 64 count as 64.
                 default: 8
               maxSlots:
                 type: integer

@@ -183,7 +183,7 @@ class MovementProfileData(Choosable, frozen=True):
     stat_command: str = _STAT
     """Has no effect: the agent looks at paths itself, as the job's user."""
     slots: Whole = 8
-    """How many files, or parts of a file, are copied at once on each node."""
+    """How many files, or parts of a file, are copied at once on each node. More than 64 count as 64."""
     max_slots: Whole = 0
     """The max_slots of $HOSTFILE. 0 leaves it out."""
     create_dest_dir: bool = True
