@@ -26,6 +26,7 @@ async def test_a_change_reaches_slurm_and_restarts_nothing(slurm):
     assert slurm.starts() == before
 
 
+@pytest.mark.slow
 async def test_a_rejected_configuration_is_shown_in_slurms_words_and_the_last_good_one_stays(slurm):
     job, finish = await slurm.start_job("--nodes=2")
     good = slurm.get("configmap/slurm-config")["data"]

@@ -124,6 +124,7 @@ async def test_a_suspended_job_holds_its_worker(slurm):
     await slurm.job_reaches(job, "COMPLETED")
 
 
+@pytest.mark.slow
 async def test_an_administrators_drain_survives_a_cordon_an_update_and_scaling(slurm):
     theirs = ("drained", "bad DIMM")
     slurm.shell("scontrol update NodeName=worker-1 State=DRAIN Reason='bad DIMM'")

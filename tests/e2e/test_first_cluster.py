@@ -42,7 +42,7 @@ def test_the_readmes_two_commands_are_the_demo_and_these_tests(reader):
     assert re.search(r"moorage demo\n(.*\n)*.*pytest", said), said
 
 
-@pytest.mark.long
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 @needs_loop_devices
 def test_from_a_bare_cluster_to_the_end_of_the_tutorial(reader):

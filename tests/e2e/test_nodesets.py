@@ -53,6 +53,7 @@ async def test_a_nodes_cpus_and_memory_follow_its_limits_and_its_host_adds_featu
     assert comment == {"namespace": slurm.namespace, "podName": "extra-0", "node": host}
 
 
+@pytest.mark.slow
 async def test_daemonset_mode_follows_the_matching_nodes(slurm, extra):
     label = f"pool-{slurm.namespace}"
     slurm.kubectl("label", "node", "node1", "node3", f"{label}=yes")
@@ -71,6 +72,7 @@ async def test_daemonset_mode_follows_the_matching_nodes(slurm, extra):
     assert slurm.job_state(job) == "COMPLETED"
 
 
+@pytest.mark.slow
 async def test_claims_outlive_an_update_and_go_only_with_their_ordinal(slurm, extra):
     spec = {
         "slurmd": {"volumeMounts": [{"name": "scratch", "mountPath": "/scratch"}]},
