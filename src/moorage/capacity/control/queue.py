@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from moorage.capacity.api import Hold
 from moorage.capacity.control import books
+from moorage.capacity.page import Page
 from moorage.capacity.plan import placing
 from moorage.kube.builtin import Namespace, Node
 from moorage.kube.context import Context, together
@@ -14,19 +15,33 @@ from moorage.kube.controller import Reconciler
 
 _REST = 9
 """Seconds for each second of work. While a hold waits, any pod's change brings a pass, and a pass reads every node."""
+_STINT = 0.002
+"""Seconds after which other work gets its turn."""
 
 
 async def reconcile(_: Namespace, ctx: Context) -> None:
     if not (waiting := ctx.find(Hold, _wanting_room, True)):
         return
-    began, ledger = time.thread_time(), books.Books(ctx)
-    pages = [page for node in ctx.everywhere(Node) if (page := ledger.page(node.name))]
+    pages, worked = await _add_up(ctx)
     placed = list(placing.place(waiting, pages, ctx.now, lambda: secrets.token_hex(6)))
-    rested = time.monotonic() + _REST * (time.thread_time() - began)
+    rested = time.monotonic() + _REST * worked
     for until in (until for _, status in placed for until in status.shunned.values()):
         ctx.wake_at(until)
     await together(books.record(ctx, hold, status) for hold, status in placed if status != hold.status)
     await asyncio.sleep(rested - time.monotonic())
+
+
+async def _add_up(ctx: Context) -> tuple[list[Page], float]:
+    """All pages, and the seconds that they took. Other passes run in between, but none of them promises room."""
+    ledger, pages, worked, stint = books.Books(ctx), [], 0.0, time.thread_time()
+    for node in ctx.everywhere(Node):
+        if page := ledger.page(node.name):
+            _ = page.free
+            pages.append(page)
+        if (spent := time.thread_time() - stint) > _STINT:
+            await asyncio.sleep(0)
+            worked, stint = worked + spent, time.thread_time()
+    return pages, worked
 
 
 def _wanting_room(hold: Hold) -> Iterable[bool]:
