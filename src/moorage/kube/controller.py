@@ -84,6 +84,7 @@ class Loop(Generic[R]):
         async with asyncio.TaskGroup() as passes:
             while await slots.acquire():
                 passes.create_task(self._work(await self._queue.take())).add_done_callback(lambda _: slots.release())
+                await asyncio.sleep(0)  # or dozens of passes that never wait would run before anything else
 
     def _changed(self, old: Resource | None, new: Resource | None) -> None:
         if (obj := new or old) and self._reconciler.only(obj.key):
