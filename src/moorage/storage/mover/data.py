@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from moorage.storage.mover import linux
 from moorage.storage.mover.failure import Blaming, Failure
 from moorage.storage.mover.handles import Handle
 
@@ -33,7 +34,7 @@ def copy_in_parallel(
         for part in _parts(source, like.st_size):
             if len(begun) == slots:
                 reached(begun.popleft().result())
-            begun.append(threads.submit(_copy_part, source, destination, part))
+            begun.append(threads.submit(_copy_past_the_cache, source, destination, part))
         for each in begun:
             reached(each.result())
 
@@ -45,12 +46,19 @@ def equal(one: Handle, other: Handle, size: int) -> bool:
     return all(_read(one, piece) == _read(other, piece) for piece in pieces)
 
 
-def _copy_part(source: Handle, destination: Handle, part: range) -> int:
+def _copy_past_the_cache(source: Handle, destination: Handle, part: range) -> int:
+    """Pages that are on disk can be dropped, so the next part reuses them, and a large file crowds nothing out."""
+    _copy_part(source, destination, part)
+    linux.write_out(destination.fd, part)
+    os.posix_fadvise(destination.fd, part.start, len(part), os.POSIX_FADV_DONTNEED)
+    return part.stop
+
+
+def _copy_part(source: Handle, destination: Handle, part: range) -> None:
     for piece in _split(part, _BUFFER):
         _copy_piece(source, destination, piece)
     # This starts the writing to disk, which would otherwise all be left for the end.
     os.posix_fadvise(destination.fd, part.start, len(part), os.POSIX_FADV_DONTNEED)
-    return part.stop
 
 
 def _copy_piece(source: Handle, destination: Handle, piece: range) -> None:

@@ -10,6 +10,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
 _CAPABILITY_VERSION = 0x20080522
 _CLONE_NEWNS = 0x20000
+_SYNC_FILE_RANGE_WRITE_AND_WAIT = 7
 
 
 def become(uid: int, gid: int) -> None:
@@ -38,6 +39,12 @@ def enter_mount_namespace(fd: int) -> None:
 def sync_file_system(fd: int) -> None:
     """Raises for any write to that file system which has failed since `fd` was opened."""
     _check(_libc.syncfs(fd))
+
+
+def write_out(fd: int, part: range) -> None:
+    """Waits until the device has taken this part of a file. It is not yet durable."""
+    start, length = ctypes.c_int64(part.start), ctypes.c_int64(len(part))
+    _check(_libc.sync_file_range(fd, start, length, _SYNC_FILE_RANGE_WRITE_AND_WAIT))
 
 
 def file_system_magic(fd: int) -> int:
