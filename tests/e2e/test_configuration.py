@@ -65,7 +65,8 @@ async def test_shell_syntax_in_a_nodesets_extra_conf_stays_text(slurm):
     slurm.patch("nodeset/worker", replicas=1, extraConf=f"Reason={text}")
 
     await slurm.reaches("nodeset/worker")
-    assert text in slurm.shell("tr '\\0' ' ' </proc/$(pgrep -ox slurmd)/cmdline", on="worker-0")
+    (staying,) = slurm.workers()
+    assert text in slurm.shell("tr '\\0' ' ' </proc/$(pgrep -ox slurmd)/cmdline", on=staying)
     assert not marker.exists()
 
 

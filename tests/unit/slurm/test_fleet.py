@@ -13,7 +13,9 @@ OURS = {names.POD_CORDON: "true", names.CORDONED_BY_US: "true"}
 
 
 def staying(workers, ordinals="", leaving="", **spec):
-    node_set = resource(NodeSet, status={"moorage": {"ordinals": ordinals, "leaving": leaving}}, **spec)
+    node_set = resource(
+        NodeSet, status={"nodeSetHash": "new", "moorage": {"ordinals": ordinals, "leaving": leaving}}, **spec
+    )
     return sorted(map(int, members.counted(node_set, workers).slots))
 
 
@@ -43,6 +45,12 @@ def test_a_replaced_worker_gets_its_own_number_back():
 
 def test_a_worker_that_is_being_replaced_does_not_lose_its_place_to_one_that_is_leaving():
     assert staying([worker(0, deleting=True), worker(1), worker(2, deadline=9)], "0-1", "2", replicas=2) == [0, 1]
+
+
+@pytest.mark.parametrize("state", [{"phase": "Pending", "ready": False}, {}], ids=["starting", "idle"])
+def test_nor_does_its_replacement_to_one_that_would_have_to_be_replaced_in_turn(state):
+    assert staying([worker(0, **state), worker(1, revision="old", deadline=9)], "0", "1", replicas=1) == [0]
+    assert staying([worker(0, **state), worker(1, deadline=9)], "0", "1", replicas=1) == [1]
 
 
 @pytest.mark.parametrize(("ordinals", "leaving", "slots"), [("3", "", ["3"]), ("", "3", [])])

@@ -30,7 +30,9 @@ def counted(node_set: NodeSet, workers: Sequence[Worker]) -> Members:
     by_rank = [worker.slot for worker in sorted(_numbered(workers), key=Worker.removal_rank, reverse=True)]
     vacant = _vacant(node_set, workers)
     # A worker that is being replaced must not lose its place, and its claims, to one that was already leaving.
-    leaving = set(remembered(node_set, node_set.status.moorage.leaving)) if vacant else set()
+    leaving = set(remembered(node_set, node_set.status.moorage.leaving))
+    if not vacant:
+        leaving &= {worker.slot for worker in workers if worker.revision != node_set.status.node_set_hash}
     slots = sorted([*by_rank, *vacant], key=leaving.__contains__)[: node_set.spec.replicas]
     taken = set(map(int, (*by_rank, *vacant)))
     fresh = (node_set.slot(ordinal) for ordinal in count() if ordinal not in taken)
