@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from moorage.kube.client import MERGE_PATCH
 from moorage.kube.errors import NotFound
 from moorage.kube.model import Key
-from tests.faults.harness.faults import Fault
+from tests.faults.harness.faults import Fault, Hide, Lag
 from tests.faults.harness.picture import Painter, differences
 from tests.faults.harness.site import LAB
 
 _TICK, _LULL, _LONGEST_STEP = 0.01, 0.04, 180
+_PLACEHOLDER = "Pod moorage-system/"
+"""On a stale view, the ledger holds room again rather than let it go. Only those that remain must be right."""
 
 
 class Diverged(AssertionError):
@@ -147,7 +149,9 @@ class Stage:
 
         def harm():
             lines = [f"wrongly deleted: {each}" for each in died() - record.died]
-            if lines := lines + [f"made once too often: {each}" for each in born() - record.born]:
+            stale = isinstance(fault, Lag | Hide)
+            surplus = (each for each in born() - record.born if not (stale and each.startswith(_PLACEHOLDER)))
+            if lines := lines + [f"made once too often: {each}" for each in surplus]:
                 raise Diverged("\n".join(lines))
 
         record, fault = self.records.get(name), self.faults.get(name)
