@@ -26,6 +26,8 @@ V = TypeVar("V")
 
 _MOST_OWNERS = 16
 _COMMAND_SECONDS = 30
+_AFTER_A_CONFLICT = 1.0
+"""Usually the winner's write brings a pass sooner. But a webhook or a proxy can answer 409 with no winner."""
 
 
 async def together(steps: Iterable[Awaitable[V]]) -> list[V]:
@@ -231,9 +233,13 @@ class Context:
         """
         only_if = {"resourceVersion": obj.metadata.resource_version} if unchanged else {"uid": obj.metadata.uid}
         metadata = {**patch.get("metadata", {}), **only_if}
-        patched = await self._client.patch(
-            type(obj), obj.key, {**patch, "metadata": metadata}, subresource=subresource, content_type=content_type
-        )
+        try:
+            patched = await self._client.patch(
+                type(obj), obj.key, {**patch, "metadata": metadata}, subresource=subresource, content_type=content_type
+            )
+        except Conflict:
+            self.wake_in(_AFTER_A_CONFLICT)
+            raise
         return self._written(patched, "patched")
 
     async def delete(self, obj: Resource, *, unchanged: bool = False) -> None:

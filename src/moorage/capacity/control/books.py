@@ -65,7 +65,7 @@ class Books:
 
 
 async def record(ctx: Context, hold: Hold, status: HoldStatus) -> Hold | None:
-    """A compare-and-swap. If it is lost, the winner's write brings another pass."""
+    """A compare-and-swap. If it is lost, another pass follows."""
     if status == hold.status:
         return hold
     patch = {"status": wire.merge_patch(hold.status.to_manifest(), status.to_manifest())}
