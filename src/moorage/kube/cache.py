@@ -10,6 +10,7 @@ from moorage.kube import metrics
 from moorage.kube.client import Client
 from moorage.kube.informer import Informer
 from moorage.kube.interests import Interests
+from moorage.kube.memos import Memos
 from moorage.kube.model import Key, R, Resource
 from moorage.kube.poll import Polls
 from moorage.kube.store import Store
@@ -18,6 +19,7 @@ from moorage.kube.store import Store
 class Cache:
     def __init__(self, client: Client, kinds: Iterable[type[Resource]], namespace: str = "") -> None:
         self.interests = Interests()
+        self.memos = Memos(self.interests)
         self.polls = Polls(self.interests)
         self._client = client
         self._informers: dict[type[Resource], Informer[Any]] = {

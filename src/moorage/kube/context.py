@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -22,6 +22,7 @@ from moorage.kube.store import Index, Unreadable, by_owner, every
 
 log = logging.getLogger(__name__)
 
+H = TypeVar("H", bound=Hashable)
 V = TypeVar("V")
 
 _MOST_OWNERS = 16
@@ -56,7 +57,6 @@ class Context:
         earlier_waits: Mapping[Hashable, float] | None = None,
     ) -> None:
         self.now = datetime.now(UTC).replace(microsecond=0)
-        self.topics: set[Hashable] = set()
         self.again_in: float | None = None
         self.waits: dict[Hashable, float] = {}
         self.spared: list[str] = []
@@ -66,6 +66,7 @@ class Context:
         self._cache = cache
         self._client = client
         self._owns = {(kind.api.group_version, kind.api.kind): kind for kind in owns}
+        self._topics: set[Hashable] = set()
         self._wanted: set[tuple[type[Resource], str]] = set()
 
     # Reading
@@ -116,6 +117,19 @@ class Context:
     def everywhere(self, kind: type[R]) -> list[R]:
         return self.find(kind, every, None)
 
+    def recall(self, work_out: "Callable[[Context, H], V]", about: H) -> V:
+        """Any pass may be given the same result until what it has read changes, so it must depend on nothing else."""
+        key, memos = (work_out, about), self._cache.memos
+        self._follow(key)
+        if key not in memos.results:
+            apart = Context(self._subject, Reader(memos, key), self._cache, self._client, ())
+            try:
+                memos.results[key] = work_out(apart, about)
+            finally:
+                apart.end()
+        result: V = memos.results[key]
+        return result
+
     def serves(self, kind: type[Resource]) -> bool:
         """Whether the CRD of an optional kind is installed."""
         self._follow(kind)
@@ -153,8 +167,12 @@ class Context:
             news.add_done_callback(self._cache.interests.changed)
         self._follow(news)
 
+    def end(self) -> None:
+        """From now on, only what this pass has read brings another."""
+        self._cache.interests.keep_only(self._reader, self._topics)
+
     def _follow(self, topic: Hashable) -> None:
-        self.topics.add(topic)
+        self._topics.add(topic)
         self._cache.interests.add(self._reader, topic)
 
     # Writing

@@ -103,12 +103,14 @@ class Loop(Generic[R]):
             self._queue.done(key)
             return
         ctx = Context(obj, reader, self._cache, self._client, self._reconciler.owns, waits)
-        with self._seconds.time():
-            failed = not await self._try_pass(obj, ctx)
+        try:
+            with self._seconds.time():
+                failed = not await self._try_pass(obj, ctx)
+        finally:
+            ctx.end()
         metrics.PASSES.labels(self._kind, "failed" if failed else "done").inc()
         if ctx.waits:
             self._waits[key] = ctx.waits
-        self._cache.interests.keep_only(reader, ctx.topics)
         self._queue.done(key, failed=failed, again_in=ctx.again_in)
 
     async def _try_pass(self, obj: R | Unreadable, ctx: Context) -> bool:

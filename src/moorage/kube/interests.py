@@ -1,17 +1,18 @@
 """Who read what. A resource gets a new pass when anything that its last pass read changes."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from moorage.kube.model import Key
-from moorage.kube.queue import WorkQueue
+
+class _Queue(Protocol):
+    def add(self, key: Any) -> None: ...
 
 
 class Reader(NamedTuple):
-    """A resource, as the queue of its controller knows it."""
+    """A resource, as the queue of its controller knows it, or a memo."""
 
-    queue: WorkQueue[Key]
-    key: Key
+    queue: _Queue
+    key: Hashable
 
 
 class Interests:
@@ -35,5 +36,5 @@ class Interests:
             self._topics[reader] = tuple(topics)
 
     def changed(self, topic: Hashable) -> None:
-        for reader in self._readers.get(topic, ()):
+        for reader in tuple(self._readers.get(topic, ())):  # a memo unsubscribes as it is told
             reader.queue.add(reader.key)

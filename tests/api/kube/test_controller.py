@@ -1,11 +1,12 @@
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
 
 from moorage.kube.builtin import ConfigMap, Deployment, Event, Secret
 from moorage.kube.controller import FINALIZER
-from moorage.kube.errors import InvalidSpec, Waiting
+from moorage.kube.errors import Conflict, InvalidSpec, Waiting
 from moorage.kube.model import READY, Condition
 from moorage.kube.store import Store, by_namespace
 from tests.support.waiting import eventually
@@ -88,6 +89,60 @@ async def test_entering_or_leaving_an_index_wakes_whoever_searched_it(operate, u
         await operator.settle()
         await user.delete(ConfigMap, "a")
         await user.sees(Widget, notes(""))
+
+
+async def test_a_recalled_result_serves_all_readers_until_its_source_changes(operate, user):
+    worked_out = []
+
+    def names_in(ctx, namespace):
+        worked_out.append(",".join(each.name for each in ctx.find(ConfigMap, by_namespace, namespace)))
+        return worked_out[-1]
+
+    async def report(widget, ctx):
+        return working(note=ctx.recall(names_in, widget.namespace))
+
+    await user.create(ConfigMap, "x")
+    for name in "vw":
+        await user.create(Widget, name)
+    async with operate(report) as operator:
+        await operator.settle()
+        await user.create(ConfigMap, "y")
+        for name in "vw":
+            await user.sees(Widget, notes("x,y"), name)
+        await operator.settle()
+        await user.delete(ConfigMap, "x")
+        for name in "vw":
+            await user.sees(Widget, notes("y"), name)
+    assert worked_out == ["x", "x,y", "y"]
+
+
+async def test_a_result_that_could_not_be_worked_out_still_wakes_its_reader(operate, user):
+    def name_of_the_first(ctx, namespace):
+        if not (found := ctx.find(ConfigMap, by_namespace, namespace)):
+            raise Waiting("Empty", "there is none")
+        return found[0].name
+
+    async def report(widget, ctx):
+        return working(note=ctx.recall(name_of_the_first, widget.namespace))
+
+    await user.create(Widget)
+    async with operate(report) as operator:
+        await user.sees_reason("Empty")
+        await operator.settle()
+        await user.create(ConfigMap, "x")
+        await user.sees(Widget, notes("x"))
+
+
+async def test_a_conflict_with_no_winner_is_tried_again_even_if_the_pass_ignores_it(operate, proxy, user):
+    async def label(widget, ctx):
+        if not widget.metadata.labels:
+            with suppress(Conflict):
+                await ctx.patch(widget, {"metadata": {"labels": {"seen": "yes"}}})
+
+    await user.create(Widget)
+    proxy.answer(409, times=2, when=lambda request: request.method == "PATCH")
+    async with operate(label):
+        await user.sees(Widget, lambda widget: widget.metadata.labels)
 
 
 async def test_a_polled_source_wakes_its_reader(operate, user):

@@ -60,8 +60,12 @@ class Books:
         return [self.entry(hold, slot) for hold in holds for slot in hold.status.slots if slot.node == node]
 
     def _page(self, name: str) -> Page | None:
-        node = self._ctx.get(Node, name, namespace="") if name else None
-        return Page(node, self._ctx.find(Pod, _by_occupied_node, name), self.entries(name)) if node else None
+        return self._ctx.recall(_read_page, name) if name and self._ctx.get(Node, name, namespace="") else None
+
+
+def _read_page(ctx: Context, name: str) -> Page | None:
+    node = ctx.get(Node, name, namespace="")
+    return Page(node, ctx.find(Pod, _by_occupied_node, name), Books(ctx).entries(name)) if node else None
 
 
 async def record(ctx: Context, hold: Hold, status: HoldStatus) -> Hold | None:

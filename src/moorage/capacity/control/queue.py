@@ -14,17 +14,18 @@ from moorage.kube.context import Context, together
 from moorage.kube.controller import Reconciler
 
 _REST = 9
-"""Seconds for each second of work. While a hold waits, any pod's change brings a pass, and a pass reads every node."""
+"""Seconds for each second of work. While a hold waits, any pod's change brings a pass, which weighs every node."""
 _STINT = 0.002
-"""Seconds after which other work gets its turn."""
+"""Seconds after which other work gets its turn, when many pages have changed and must be added up again."""
 
 
 async def reconcile(_: Namespace, ctx: Context) -> None:
     if not (waiting := ctx.find(Hold, _wanting_room, True)):
         return
     pages, worked = await _add_up(ctx)
+    began = time.monotonic()
     placed = list(placing.place(waiting, pages, ctx.now, lambda: secrets.token_hex(6)))
-    rested = time.monotonic() + _REST * worked
+    rested = time.monotonic() + _REST * (worked + time.monotonic() - began)
     for until in (until for _, status in placed for until in status.shunned.values()):
         ctx.wake_at(until)
     await together(books.record(ctx, hold, status) for hold, status in placed if status != hold.status)
@@ -33,14 +34,14 @@ async def reconcile(_: Namespace, ctx: Context) -> None:
 
 async def _add_up(ctx: Context) -> tuple[list[Page], float]:
     """All pages, and the seconds that they took. Other passes run in between, but none of them promises room."""
-    ledger, pages, worked, stint = books.Books(ctx), [], 0.0, time.thread_time()
+    ledger, pages, worked, stint = books.Books(ctx), [], 0.0, time.monotonic()
     for node in ctx.everywhere(Node):
         if page := ledger.page(node.name):
             _ = page.free
             pages.append(page)
-        if (spent := time.thread_time() - stint) > _STINT:
+        if (spent := time.monotonic() - stint) > _STINT:
             await asyncio.sleep(0)
-            worked, stint = worked + spent, time.thread_time()
+            worked, stint = worked + spent, time.monotonic()
     return pages, worked
 
 
