@@ -128,7 +128,8 @@ class Client:
         key = Key(manifest["metadata"].get("namespace", ""), manifest["metadata"]["name"])
         if not _is_possible(key):
             raise Refused(422, f"no {api.kind} can be named {key.name!r}")
-        query = {"fieldManager": FIELD_MANAGER, "force": "true", "fieldValidation": "Strict"}
+        # An apply refuses unknown fields anyway. Validation would parse the body again, only to look for repeated keys.
+        query = {"fieldManager": FIELD_MANAGER, "force": "true", "fieldValidation": "Ignore"}
         try:
             return await self.request("PATCH", _path(api, key), manifest, query=query, content_type=APPLY_PATCH)
         except ApiError as error:

@@ -85,10 +85,12 @@ async def test_an_impossible_name_leads_to_no_other_object(client, user, name):
     assert await user.get(Secret)
 
 
-@pytest.mark.parametrize(("spec", "field"), [({"replicaz": 1}, "replicaz"), ({"replicas": "one"}, "replicas")])
-async def test_applying_an_unknown_or_mistyped_field_is_refused(client, user, spec, field):
+@pytest.mark.parametrize(
+    ("kind", "field", "value"), [(Deployment, "replicaz", 1), (Deployment, "replicas", "one"), (Widget, "texd", "a")]
+)
+async def test_applying_an_unknown_or_mistyped_field_is_refused(client, user, kind, field, value):
     with pytest.raises(Refused, match=field):
-        await client.apply(Deployment.manifest("w", {"namespace": user.namespace}, spec=spec))
+        await client.apply(kind.manifest("w", {"namespace": user.namespace}, spec={field: value}))
 
 
 async def test_a_429_is_repeated_after_the_pause_it_asks_for(proxy, proxied, user, monkeypatch):
