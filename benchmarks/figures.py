@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+ROUNDS = range(3)
+"""For the ratios that are close to their limits. A shared machine's speed changes from one minute to the next."""
+
 
 class Figure(NamedTuple):
     work: str
@@ -15,6 +18,13 @@ class Figure(NamedTuple):
     @classmethod
     def ratio(cls, work, measure, ours, theirs, unit, *, limit):
         return cls(work, measure, ours / theirs, "", limit, f"{rounded(ours)} to {rounded(theirs)} {unit}")
+
+    @classmethod
+    def median_ratio(cls, work, measure, pairs, *, limit):
+        """Of pairs of seconds, ours and theirs, each taken side by side."""
+        ratios = sorted(cls.ratio(work, measure, *pair, "s", limit=limit) for pair in pairs)
+        median, spread = ratios[len(ratios) // 2], f"{rounded(ratios[0].value)} to {rounded(ratios[-1].value)}"
+        return median._replace(basis=f"{median.basis}; {len(ratios)} rounds gave {spread}")
 
     @property
     def holds(self):

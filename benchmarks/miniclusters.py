@@ -1,7 +1,7 @@
 """Many MiniClusters at once, until all their objects are made."""
 
 from benchmarks import trial
-from benchmarks.figures import Figure, growth
+from benchmarks.figures import ROUNDS, Figure, growth
 from benchmarks.rig import NAMESPACE, on_a_new_rig
 from moorage.flux.api import MiniCluster
 
@@ -19,9 +19,11 @@ def load(count):
 
 
 def measure():
-    small, run = (on_a_new_rig(trial.with_operator, load(count)) for count in (COUNT // 10, COUNT))
-    floor = on_a_new_rig(trial.floor, load(COUNT), run)
+    pairs = []
+    for _ in ROUNDS:
+        run = on_a_new_rig(trial.with_operator, load(COUNT))
+        pairs.append((run.seconds, on_a_new_rig(trial.floor, load(COUNT), run)))
     work = f"{COUNT:,} MiniClusters"
-    yield Figure.ratio(work, "time, to the floor", run.seconds, floor, "s", limit=1.25)
+    yield Figure.median_ratio(work, "time, to the floor", pairs, limit=1.25)
     yield Figure(work, "writes for each", len(run.our_writes) / COUNT)
-    yield from growth("MiniClusters", small, run)
+    yield from growth("MiniClusters", on_a_new_rig(trial.with_operator, load(COUNT // 10)), run)

@@ -3,7 +3,7 @@
 import json
 
 from benchmarks import trial
-from benchmarks.figures import Figure, growth
+from benchmarks.figures import ROUNDS, Figure, growth
 from benchmarks.rig import NAMESPACE, on_a_new_rig
 from moorage.kube.builtin import Pod, Secret, StatefulSet
 from moorage.slurm.api import Controller, NodeSet
@@ -44,10 +44,13 @@ async def as_stateful_set(rig, pod):
 
 
 def measure():
-    small, run = (on_a_new_rig(as_node_set, count) for count in (COUNT // 10, COUNT))
-    floor = on_a_new_rig(trial.floor, load(COUNT), run)
-    pod = next(json.loads(write.body) for write in run.our_writes if write.path.endswith("/pods"))
+    to_floor, to_peer = [], []
+    for _ in ROUNDS:
+        run = on_a_new_rig(as_node_set, COUNT)
+        pod = next(json.loads(write.body) for write in run.our_writes if write.path.endswith("/pods"))
+        to_floor.append((run.seconds, on_a_new_rig(trial.floor, load(COUNT), run)))
+        to_peer.append((run.seconds, on_a_new_rig(as_stateful_set, pod)))
     work = f"A NodeSet from 0 to {COUNT:,} pods"
-    yield Figure.ratio(work, "time, to the floor", run.seconds, floor, "s", limit=1.25)
-    yield Figure.ratio(work, "time, to a StatefulSet", run.seconds, on_a_new_rig(as_stateful_set, pod), "s", limit=1)
-    yield from growth("A NodeSet's pods", small, run)
+    yield Figure.median_ratio(work, "time, to the floor", to_floor, limit=1.25)
+    yield Figure.median_ratio(work, "time, to a StatefulSet", to_peer, limit=1)
+    yield from growth("A NodeSet's pods", on_a_new_rig(as_node_set, COUNT // 10), run)

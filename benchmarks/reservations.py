@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from benchmarks import trial
-from benchmarks.figures import Figure, growth
+from benchmarks.figures import ROUNDS, Figure, growth
 from benchmarks.rig import NAMESPACE, on_a_new_rig
 from moorage.kube.builtin import Pod
 from moorage.reservations.api import Reservation
@@ -50,8 +50,11 @@ async def as_pods(rig):
 
 
 def measure():
-    small, run = (on_a_new_rig(as_reservations, count) for count in (COUNT // 10, COUNT))
+    pairs = []
+    for _ in ROUNDS:
+        run = on_a_new_rig(as_reservations, COUNT)
+        pairs.append((run.seconds, on_a_new_rig(as_pods)))
     work = f"{COUNT:,} reservations on {COUNT:,} simulated nodes"
-    yield Figure.ratio(work, "time, to plain pods", run.seconds, on_a_new_rig(as_pods), "s", limit=1.5)
+    yield Figure.median_ratio(work, "time, to plain pods", pairs, limit=1.5)
     yield Figure(work, "writes for each", len(run.our_writes) / COUNT)
-    yield from growth("Reservations", small, run)
+    yield from growth("Reservations", on_a_new_rig(as_reservations, COUNT // 10), run)

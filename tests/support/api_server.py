@@ -48,7 +48,7 @@ class ApiServer:
 
 
 @contextmanager
-def api_server(directory):
+def api_server(directory, *flags):
     port, *etcd_ports = free_ports(3)
     kubernetes = asyncio.run(tools.kubernetes())
     plane = ControlPlane(kubernetes, directory, directory / "audit.log", "127.0.0.1", port, tuple(etcd_ports))
@@ -61,7 +61,7 @@ def api_server(directory):
 
     with (
         background(plane.etcd(), directory / "etcd.log"),
-        background([*plane.api_server(), "--endpoint-reconciler-type=none"], directory / "kube-apiserver.log"),
+        background([*plane.api_server(), "--endpoint-reconciler-type=none", *flags], directory / "kube-apiserver.log"),
     ):
         asyncio.run(started())
         yield server
