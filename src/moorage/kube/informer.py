@@ -61,7 +61,7 @@ class Informer(Generic[R]):
         objects: list[R | Unreadable] = []
         pages = self._client.pages(self.kind.api, self._namespace, self._query, metadata_only=self.kind.metadata_only)
         async for page in pages:
-            objects.extend(self.store.known(self._decode(item)) for item in page.items or ())
+            objects.extend(self.store.compact(self._decode(item)) for item in page.items or ())
         self._found(objects, int(page.metadata.resource_version), served=True)
 
     def _found(self, objects: Iterable[R | Unreadable], version: int, *, served: bool) -> None:

@@ -53,8 +53,8 @@ class Store(Generic[R]):
     def get(self, key: Key) -> R | Unreadable | None:
         return self._objects.get(key)
 
-    def known(self, obj: R | Unreadable) -> R | Unreadable:
-        """Our copy, if it is of the same version, so that a relist does not hold everything twice."""
+    def compact(self, obj: R | Unreadable) -> R | Unreadable:
+        """An equal object that takes the least memory: our copy of this version, or else one with shared parts."""
         held = self._objects.get(obj.key)
         return held if held is not None and _version(held) == _version(obj) else shared(obj)
 
@@ -80,12 +80,12 @@ class Store(Generic[R]):
 
     def watched(self, obj: R | Unreadable, *, deleted: bool = False) -> None:
         self.version = _version(obj)
-        self._observe(obj.key, None if deleted else self.known(obj), self.version)
+        self._observe(obj.key, None if deleted else self.compact(obj), self.version)
 
     def written(self, obj: R | Unreadable) -> None:
         """Show a write's reply at once, unless the watch is already past it and may have seen the object go."""
         if _version(obj) > self.version:
-            self._observe(obj.key, self.known(obj), _version(obj))
+            self._observe(obj.key, self.compact(obj), _version(obj))
         held = self._objects.get(obj.key)
         # Taking the last finalizer off deletes the object instead of storing it, so that reply has no new version.
         if held and _version(held) == _version(obj) and held.metadata.finalizers and not obj.metadata.finalizers:

@@ -106,7 +106,10 @@ async def test_the_api_server_can_be_asked_about_a_child_without_making_it(admit
     assert await user.client.list(ConfigMap, user.namespace) == []
 
 
-async def test_it_is_not_asked_again_about_a_child_of_the_same_source_that_it_has_accepted(admitting, user):
+async def test_it_is_not_asked_again_about_a_child_of_the_same_source_that_it_has_accepted(
+    admitting, user, monkeypatch
+):
+    monkeypatch.setattr("moorage.kube.admission._ACCEPTED_SECONDS", 3600)
     for _ in range(2):
         assert "bad/key" in await verdict(user, text="try bad/key one")
     assert await verdict(user, text="try good-key one") == ""

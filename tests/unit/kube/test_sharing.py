@@ -15,7 +15,7 @@ def pod(number, **metadata):
 
 def test_a_store_keeps_once_what_its_objects_have_in_common_however_they_reach_it():
     store, pods = Store(), [pod(number) for number in range(4)]
-    store.listed([store.known(pods[0])], 1)
+    store.listed([store.compact(pods[0])], 1)
     store.watched(pods[1])
     store.watched(pods[2])
     store.written(pods[3])

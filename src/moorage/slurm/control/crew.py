@@ -112,7 +112,7 @@ class Crew:
         )
 
     async def _steer(self, worker: Worker, intent: Intent, policy: Policy) -> None:
-        with suppress(Conflict, NotFound):  # a pod that has changed under us wakes another pass by itself
+        with suppress(Conflict, NotFound):  # another pass follows either
             if conditions := condition_patch(worker, self._ctx.now):
                 patch = {"status": {"conditions": conditions}}
                 pod = await self._ctx.patch(worker.pod, patch, subresource="status", content_type=STRATEGIC_PATCH)

@@ -23,6 +23,7 @@ def copy(source: Handle, destination: Handle, like: os.stat_result) -> None:
     os.ftruncate(destination.fd, size)
     for part in _parts(source, size):
         _copy_part(source, destination, part)
+        _release(destination, part)
 
 
 def copy_in_parallel(
@@ -50,15 +51,18 @@ def _copy_past_the_cache(source: Handle, destination: Handle, part: range) -> in
     """Pages that are on disk can be dropped, so the next part reuses them, and a large file crowds nothing out."""
     _copy_part(source, destination, part)
     linux.write_out(destination.fd, part)
-    os.posix_fadvise(destination.fd, part.start, len(part), os.POSIX_FADV_DONTNEED)
+    _release(destination, part)
     return part.stop
 
 
 def _copy_part(source: Handle, destination: Handle, part: range) -> None:
     for piece in _split(part, _BUFFER):
         _copy_piece(source, destination, piece)
-    # This starts the writing to disk, which would otherwise all be left for the end.
-    os.posix_fadvise(destination.fd, part.start, len(part), os.POSIX_FADV_DONTNEED)
+
+
+def _release(file: Handle, part: range) -> None:
+    """Drops the pages that are on disk, and starts to write the others, which would otherwise be left for the end."""
+    os.posix_fadvise(file.fd, part.start, len(part), os.POSIX_FADV_DONTNEED)
 
 
 def _copy_piece(source: Handle, destination: Handle, piece: range) -> None:
