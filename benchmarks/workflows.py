@@ -1,6 +1,7 @@
 """Many Workflows up to Proposal-ready, here and on any other cluster that serves them; and one through its life."""
 
 import asyncio
+import json
 import secrets
 import statistics
 import time
@@ -8,7 +9,7 @@ import time
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks import trial
-from benchmarks.figures import Figure, growth
+from benchmarks.figures import ROUNDS, Figure, growth
 from benchmarks.rig import NAMESPACE, make_namespace, on_a_new_rig
 from moorage.kube import credentials
 from moorage.kube.client import Client
@@ -18,6 +19,7 @@ from moorage.storage.api import Workflow
 from tests.support.played_agents import Agents, build_machine
 from tests.support.storage import STATES, Job, Manager
 from tests.support.tasks import running
+from tests.support.waiting import eventually
 
 COUNT = 200
 _LIVES = 9
@@ -53,6 +55,40 @@ async def propose(kubeconfig, pids, count):
 async def _ours(rig, count):
     async with rig.operator() as pid:
         return await propose(rig.server.kubeconfig, [pid], count)
+
+
+async def _theirs(kubeconfig, pids):
+    """Leaves no Workflow behind, so that the next round finds the peer as this one did."""
+    outcome = await propose(kubeconfig, pids, COUNT)
+    async with Client(credentials.from_kubeconfig(kubeconfig)) as client:
+
+        async def all_gone():
+            return not await client.list(Workflow, NAMESPACE)
+
+        names = (json.loads(write.body)["metadata"]["name"] for write in outcome[0].users_writes)
+        await asyncio.gather(*(client.delete(Workflow.api, Key(NAMESPACE, name)) for name in names))
+        await eventually(all_gone, timeout=300)
+    return outcome
+
+
+def _beside(peer, pids, work):
+    """Returns our first run. CPU and memory are of the first round, in which both sides have just started."""
+    rounds = [(on_a_new_rig(_ours, COUNT), asyncio.run(_theirs(peer, pids))) for _ in ROUNDS]
+    (run, writes), (theirs, their_writes) = rounds[0]
+    times = [(ours.seconds, others.seconds) for (ours, _), (others, _) in rounds]
+    yield Figure(work, "writes for each", writes, limit=7, basis=f"upstream makes {their_writes:.1f}")
+    yield Figure.median_ratio(work, "time, to upstream", times, limit=0.4)
+    if pids:
+        yield Figure.ratio(work, "CPU, to upstream", run.cpu_seconds, theirs.cpu_seconds, "s", limit=1)
+        yield Figure.ratio(work, "peak memory, to upstream", run.peak_mb, theirs.peak_mb, "MB", limit=1)
+    return run
+
+
+def _alone(work):
+    run, writes = on_a_new_rig(_ours, COUNT)
+    yield Figure(work, "writes for each", writes, limit=7)
+    yield Figure(work, "time", run.seconds, "s")
+    return run
 
 
 async def _live(client, store, name):
@@ -92,18 +128,9 @@ async def _lives(rig):
 
 
 def measure(peer=None, peer_pids=()):
-    (run, writes), (large, _) = (on_a_new_rig(_ours, count) for count in (COUNT, 10 * COUNT))
     work = f"{COUNT} Workflows to Proposal-ready"
-    if peer:
-        theirs, their_writes = asyncio.run(propose(peer, peer_pids, COUNT))
-        yield Figure(work, "writes for each", writes, limit=7, basis=f"upstream makes {their_writes:.1f}")
-        yield Figure.ratio(work, "time, to upstream", run.seconds, theirs.seconds, "s", limit=0.4)
-        if peer_pids:
-            yield Figure.ratio(work, "CPU, to upstream", run.cpu_seconds, theirs.cpu_seconds, "s", limit=1)
-            yield Figure.ratio(work, "peak memory, to upstream", run.peak_mb, theirs.peak_mb, "MB", limit=1)
-    else:
-        yield Figure(work, "writes for each", writes, limit=7)
-        yield Figure(work, "time", run.seconds, "s")
+    run = yield from _beside(peer, peer_pids, work) if peer else _alone(work)
+    large, _ = on_a_new_rig(_ours, 10 * COUNT)
     yield from growth("Workflows", run, large)
     work, (seconds, writes) = "One Workflow on two simulated nodes, Proposal to deletion", on_a_new_rig(_lives)
     yield Figure(work, "writes", writes, limit=65)
