@@ -46,7 +46,7 @@ async def test_keys_are_generated_once_and_outlive_the_controller(here):
     secret = await here.has(Secret, "made")
 
     assert len({base64.b64decode(each) for each in secret["data"].values() if len(each) > 1024}) == 2
-    assert (secret["immutable"], secret["metadata"].get("ownerReferences")) == (True, None)
+    assert (secret.get("immutable"), secret["metadata"].get("ownerReferences")) == (None, None)
     await here.roll_out(StatefulSet, "slurm-controller")
     await here.reaches(Controller, "slurm", "Ready")
     await here.client.delete(Secret.api, Key(here.name, "made"))
@@ -162,3 +162,4 @@ async def test_an_edit_of_sssd_conf_replaces_the_login_pods_and_keeps_their_host
 
     await here.has(Deployment, "login", lambda found: found["spec"]["template"] != before["spec"]["template"])
     assert await here.get(Secret, "login-ssh-host-keys") == host_keys
+    assert not host_keys.get("immutable")

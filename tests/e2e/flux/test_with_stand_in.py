@@ -1,12 +1,15 @@
 """Real pods, the real Job controller and the real entrypoints, around a stand-in for the `flux` program."""
 
+import base64
 import json
 import signal
 
 import pytest
 
+from moorage.kube.builtin import Pod
 from tests.support import flux
 from tests.support.sandbox import equal, until
+from tests.support.yard import on, pod_spec
 
 IMAGE, NON_ROOT, BUSYBOX = "moorage.local/stand-in:test", "moorage.local/non-root:test", "moorage.local/pause:sandbox"
 VIEW = {"container": {"disable": False, "image": "moorage.local/stand-in-view:test"}}
@@ -131,6 +134,19 @@ async def test_ctrl_c_removes_the_cluster_and_cleanup_waits_for_the_log(lab):
     assert (cleaned.returncode, cleaned.stdout, following.wait()) == (0, "short\n", 130)
     await until(lambda: equal(lab.cluster.get("miniclusters,pods"), []))
     assert flux.calls(lab.directory(), 0, "SIGTERM")
+
+
+async def test_a_cluster_gets_its_own_key_on_a_node_that_still_has_its_namesakes(lab):
+    def is_given_the_key_of_its_secret():
+        given = lab.run(runner={"command": "cat /flux_operator/curve.cert"}, pod=on("node1")).stdout
+        return given == base64.b64decode(lab.cluster.get("secret/job-curve")["data"]["curve.cert"]).decode()
+
+    lingering = pod_spec(0, volumes=[{"name": "key", "secret": {"secretName": "job-curve"}}], **on("node1"))
+    lab.cluster.apply([Pod.manifest("lingering", spec=lingering)])
+    assert is_given_the_key_of_its_secret()
+    lab.cluster.kubectl("delete", "minicluster/job", "--cascade=foreground")
+
+    assert is_given_the_key_of_its_secret()
 
 
 @pytest.mark.long

@@ -24,7 +24,6 @@ def sidecar_service(cluster: MiniCluster, sidecar: Container, name: str) -> Mani
 
 
 def curve_secret(cluster: MiniCluster, certificate: str) -> Manifest:
+    """Not immutable: a kubelet stops watching such a Secret, and would give its key to a later cluster of this name."""
     metadata = {"labels": {names.APP: cluster.name}}
-    return Secret.manifest(
-        names.curve_secret(cluster), metadata, immutable=True, stringData={names.CURVE_KEY: curve.tidy(certificate)}
-    )
+    return Secret.manifest(names.curve_secret(cluster), metadata, stringData={names.CURVE_KEY: curve.tidy(certificate)})

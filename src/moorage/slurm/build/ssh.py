@@ -26,7 +26,7 @@ def host_keys_name(owner: CustomResource) -> str:
 
 def host_keys_secret(owner: CustomResource, metadata: Manifest, files: Mapping[str, bytes]) -> Manifest:
     data = {name: base64.b64encode(content).decode() for name, content in files.items()}
-    return Secret.manifest(host_keys_name(owner), metadata, data=data, immutable=True)
+    return Secret.manifest(host_keys_name(owner), metadata, data=data)
 
 
 def config(owner: CustomResource, metadata: Manifest, extra: str, root_keys: str = "") -> Manifest:

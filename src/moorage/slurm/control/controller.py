@@ -119,7 +119,7 @@ async def _provide_keys(controller: Controller, ctx: Context) -> None:
                 missing[ref.name][ref.key] = base64.b64encode(secrets.token_urlsafe(768).encode()).decode()
         for name, data in missing.items():
             labels = {"labels": SLURMCTLD.labels(controller.name)}
-            await ctx.create(Secret, Secret.manifest(name, labels, data=data, immutable=True), owned=False)
+            await ctx.create(Secret, Secret.manifest(name, labels, data=data), owned=False)
     for field, ref in refs.items():
         await cluster.secret_key(ctx, ref, field)
 
