@@ -1,5 +1,6 @@
 """What a Workflow has on the nodes of a sandbox."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from moorage.sandbox import lifecycle
@@ -26,8 +27,13 @@ def traces(box):
     nodes = sorted(box.state.node("node1").parent.iterdir())
     files = [path for node in nodes for pattern in ("mnt/pool/*/*", "mnt/nnf/*") for path in node.glob(pattern)]
     directories = list(box.state.shared.glob(".nnf/*"))
-    backing = (path.read_text().strip() for path in Path("/sys/block").glob("loop*/loop/backing_file"))
-    return {*map(str, files + directories), *(each for each in backing if "moorage-pool" in each)}
+    return {*map(str, files + directories), *(each for each in _backing_files() if "moorage-pool" in each)}
+
+
+def _backing_files():
+    for device in Path("/sys/block").glob("loop*"):
+        with suppress(OSError):  # it is not attached, or is being detached
+            yield (device / "loop/backing_file").read_text().strip()
 
 
 async def make_persistent(box, script, namespace="default"):
