@@ -58,9 +58,11 @@ def test_a_job_that_does_not_wait_for_nodes_wakes_none(reason):
     assert woken(job(state_reason=reason)) == ""
 
 
-def test_nor_does_one_whose_dependency_slurm_has_yet_to_look_at():
-    assert woken(job(state_reason="None", dependency="afterok:1(unfulfilled)")) == ""
-    assert woken(job(state_reason="None", dependency=""))
+@pytest.mark.parametrize("reason", ["None", "ReqNodeNotAvail"])
+def test_nor_does_one_whose_dependency_slurm_has_yet_to_look_at(reason):
+    assert woken(job(state_reason=reason, dependency="afterok:1(unfulfilled)")) == ""
+    assert woken(job(state_reason=reason, dependency="afterok:1(failed)")) == ""
+    assert woken(job(state_reason=reason, dependency=""))
 
 
 @pytest.mark.parametrize(

@@ -63,10 +63,10 @@ def needed_nodes(snapshot: Snapshot, startable: Collection[str], now: datetime) 
 
 
 def _waits_for_nodes(job: Job, now: datetime) -> bool:
-    """A job with a begin time or a dependency has no reason until the scheduler has first looked at it."""
+    """A job with a begin time or a dependency has no reason, or that of its nodes, until the scheduler looks at it."""
     due = job.eligible_time.number <= now.timestamp() + _CLOCK_SKEW
-    unexamined = job.state_reason == "None" and job.dependency not in ("", "(null)")
-    return "PENDING" in job.job_state and job.state_reason in _WANTS_NODES and due and not unexamined
+    depends = "(unfulfilled)" in job.dependency or "(failed)" in job.dependency
+    return "PENDING" in job.job_state and job.state_reason in _WANTS_NODES and due and not depends
 
 
 def _copies(job: Job, snapshot: Snapshot) -> int:
