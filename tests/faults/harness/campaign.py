@@ -19,6 +19,8 @@ class Setting:
     """Patterns of text that is random, to be looked for in names and in `.path.of.field=value`."""
     planes: Sequence[str] = ("first_plane",)
     """Fixtures. Users act on the first."""
+    left_out: str = "(?!)"
+    """A pattern for the names of objects that are not compared one by one."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Scenario:
 async def staged(planes, scenario):
     async with AsyncExitStack() as stack:
         sites = [await stack.enter_async_context(opened(plane, scenario.setting.parts)) for plane in planes]
-        stage = Stage(sites, scenario.setting.chance)
+        stage = Stage(sites, scenario.setting.chance, scenario.setting.left_out)
         await stack.enter_async_context(scenario.setting.prepare(stage))
         await stack.enter_async_context(stage.swept())
         await stack.enter_async_context(scenario.given(stage))

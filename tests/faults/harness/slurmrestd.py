@@ -1,7 +1,8 @@
-"""A stand-in for slurmrestd that knows nodes, drains and one job for each busy node."""
+"""A stand-in for slurmrestd that knows nodes, their states, one job for each busy node, and jobs that wait."""
 
 import re
 import time
+from collections import Counter
 from contextlib import asynccontextmanager
 
 from aiohttp import web
@@ -12,10 +13,19 @@ from moorage.slurm.api import RestApi
 from moorage.slurm.control.rest import Slurm
 from tests.support.api_server import free_ports
 
+_TRANSITIONS = {
+    "DRAIN": {"drained": True},
+    "UNDRAIN": {"drained": False},
+    "DOWN": {"down": True},
+    "RESUME": {"drained": False, "down": False},
+}
+
 
 class Slurmrestd:
     def __init__(self, observer):
-        self.nodes, self.busy = {}, set()
+        self.nodes, self.busy, self.waiting = {}, set(), []
+        self.requests = Counter()
+        """By method and resource."""
         self._observer, self._registered = observer, set()
         observer.listeners.append(self._register)
 
@@ -32,12 +42,19 @@ class Slurmrestd:
         if is_worker and pod["metadata"]["uid"] not in self._registered:
             self._registered.add(pod["metadata"]["uid"])
             node = self.nodes.setdefault(pod["spec"]["hostname"], {"drained": False, "reason": "", "comment": ""})
+            node |= {"down": False, "address": "192.0.2.1"}
             node["features"] = [pod["metadata"]["labels"]["app.kubernetes.io/instance"]]
             node["slurmd_start_time"] = {"set": True, "number": int(time.time())}
 
     def _node(self, name):
-        state = ["ALLOCATED" if name in self.busy else "IDLE", "DYNAMIC_NORM", *["DRAIN"] * self.nodes[name]["drained"]]
-        return {"name": name, "state": state, **self.nodes[name]}
+        state = ["ALLOCATED" if name in self.busy else "IDLE", "DYNAMIC_NORM"]
+        node = self.nodes[name]
+        return {"name": name, "state": state + ["DRAIN"] * node["drained"] + ["DOWN"] * node["down"], **node}
+
+    def _change(self, node, changes):
+        state, address = changes.get("state", [None])[0], changes.get("address", [node["address"]])[0]
+        node |= {key: value for key, value in changes.items() if key not in ("name", "state")}
+        node |= {"address": address, **_TRANSITIONS.get(state, {})}
 
     def _partitions(self):
         texts = (each.get("data", {}).get("slurm.conf", "") for each in self._observer.objects[ConfigMap].values())
@@ -49,18 +66,18 @@ class Slurmrestd:
 
     async def answer(self, request):
         what, name = request.match_info["what"], request.match_info["name"]
+        self.requests[request.method, what] += 1
         if what == "node" and (name not in self.nodes or (request.method == "DELETE" and name in self.busy)):
             return web.json_response({"errors": [{"error": "no such node, or it is busy"}]}, status=500)
         if request.method == "DELETE":
             del self.nodes[name]
-        elif request.method == "POST" and what == "node":
+        elif request.method == "POST" and what in ("node", "nodes"):
             changes = await request.json()
-            if state := changes.pop("state", None):
-                changes["drained"] = state == ["DRAIN"]
-            self.nodes.get(name, {}).update(changes)
+            for each in self.nodes.keys() & changes.get("name", [name]):
+                self._change(self.nodes[each], changes)
         jobs = [{"job_id": 1, "job_state": ["RUNNING"], "nodes": node} for node in sorted(self.busy)]
         nodes = [self._node(each) for each in self.nodes if name in ("", each)]
-        return web.json_response({"nodes": nodes, "jobs": jobs, "partitions": self._partitions()})
+        return web.json_response({"nodes": nodes, "jobs": jobs + self.waiting, "partitions": self._partitions()})
 
 
 @asynccontextmanager

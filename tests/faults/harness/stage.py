@@ -39,8 +39,8 @@ class Stage:
     patience = 40
     """Seconds without any change, after which a step is taken to be stuck."""
 
-    def __init__(self, sites, chance=()):
-        self.sites = sites
+    def __init__(self, sites, chance, left_out):
+        self.sites, self._left_out = sites, re.compile(left_out)
         self.client, self.observer = sites[0].client, sites[0].observer
         self.outside = dict
         """Gives the state of what is not in Kubernetes, in the shape of a picture."""
@@ -116,6 +116,9 @@ class Stage:
             await asyncio.sleep(_TICK)
 
     def picture(self):
+        return {name: fields for name, fields in self._whole_picture().items() if not self._left_out.match(name)}
+
+    def _whole_picture(self):
         return self.outside() | {
             f"{number or ''}{':' * bool(number)}{name}": fields
             for number, painter in enumerate(self._painters.values())
@@ -198,7 +201,8 @@ class Stage:
         return not self.has_timers and resting() and await self.observer.is_current() and resting()
 
     def _names(self, uids):
-        return Counter(self._painters[site].name(site.observer.known[uid]) for site in uids for uid in uids[site])
+        names = (self._painters[site].name(site.observer.known[uid]) for site in uids for uid in uids[site])
+        return Counter(name for name in names if not self._left_out.match(name))
 
     def _silence(self, since):
         return time.monotonic() - max(since, *(site.observer.changed_at for site in self.sites))
@@ -211,7 +215,7 @@ class Stage:
         """What the garbage collector, the scheduler or another of Kubernetes' controllers has yet to see to."""
         return [
             f"Kubernetes is not done with {name}"
-            for name, fields in self.picture().items()
+            for name, fields in self._whole_picture().items()
             if "an owner" in fields
             or (".metadata.deletionTimestamp" in fields and "moorage.hpc/finalizer" not in fields.values())
             or (fields.get(".kind") == "Pod" and ".status.conditions[PodScheduled].status" not in fields)

@@ -1,15 +1,16 @@
-"""A reservation, and a pod that claims it."""
+"""Reservations with their claimants and backfill, and a gang."""
 
 from contextlib import asynccontextmanager
 
 from moorage.capacity.api import Hold, names
 from moorage.capacity.api.amounts import Amounts
 from moorage.capacity.plan import pods
-from moorage.kube.model.builtin import Pod
+from moorage.kube.model import Key
+from moorage.kube.model.builtin import Job, Namespace, Pod
 from moorage.reservations.api import Reservation
 from tests.faults.harness.campaign import Scenario, Setting
 from tests.faults.harness.site import LAB
-from tests.support.yard import DEVICE, Yard
+from tests.support.yard import BACKFILL, DAY, DEVICE, Yard, after, during
 
 LEDGER_CHANCE = [
     r"(?<==)[0-9a-f]{12}$",  # the names of slots and hand-overs
@@ -21,9 +22,14 @@ LEDGER_CHANCE = [
 @asynccontextmanager
 async def _prepare(stage):
     def held():
-        bound = [pod for pod in map(Pod.from_manifest, stage.observer.objects[Pod].values()) if pod.spec.node_name]
+        ours = [Pod.from_manifest(pod) for key, pod in stage.observer.objects[Pod].items() if key[0] == names.HOME]
+        groups = {
+            "held": [pod for pod in ours if pod.spec.node_name],
+            "nominated": [pod for pod in ours if pod.status.nominated_node_name and not pod.spec.node_name],
+            "waited for": [pod for pod in ours if not (pod.spec.node_name or pod.status.nominated_node_name)],
+        }
         return {
-            "The room that is held": Amounts.total(map(pods.demand, filter(pods.is_placeholder, bound))).quantities()
+            f"The room that is {how}": Amounts.total(map(pods.demand, of)).quantities() for how, of in groups.items()
         }
 
     stage.outside = held
@@ -31,6 +37,10 @@ async def _prepare(stage):
 
 
 RESERVATIONS = Setting("reservations", _prepare, LEDGER_CHANCE)
+BY_AMOUNT = Setting(
+    "reservations", _prepare, [*LEDGER_CHANCE, r"(?<=gang-)[0-9a-f]{8}-[0-9a-f]{4}"], left_out=f"Pod {names.HOME}/"
+)
+"""Room that falls free is held as it comes, so the number and sizes of placeholders depend on the scheduler's pace."""
 
 
 async def has_claimants(stage, count):
@@ -47,7 +57,7 @@ async def reservation(stage):
         await has_claimants(stage, 0)
     async with stage.step("claim a part"):
         await yard.start("claimant", claims="r")
-        await stage.has(Pod, "claimant", lambda pod: pod["status"]["phase"] == "Running")
+        await runs(stage, "claimant")
         await has_claimants(stage, 1)
     async with stage.step("hand it back"):
         await stage.delete(Pod, "claimant")
@@ -56,9 +66,79 @@ async def reservation(stage):
         await yard.change("r", requests={DEVICE: 3})
         await has_claimants(stage, 0)
     async with stage.step("delete"):
-        hold = (await yard.reservation("r")).hold_name
-        await stage.delete(Reservation, "r", "")
-        await stage.lacks(Hold, hold, names.HOME)
+        await release(stage)
 
 
-SCENARIOS = [Scenario(RESERVATIONS, reservation)]
+async def runs(stage, name):
+    await stage.has(Pod, name, lambda pod: pod["status"]["phase"] == "Running")
+
+
+async def release(stage):
+    hold = (await stage.client.get(Reservation, Key("", "r"))).hold_name
+    await stage.delete(Reservation, "r", "")
+    await stage.lacks(Hold, hold, names.HOME)
+
+
+async def backfill(stage):
+    yard = Yard(stage.client, LAB, ["a"])
+
+    async with stage.step("book tomorrow"):
+        await yard.reserve("r", 4, **during(DAY, DAY))
+        await has_claimants(stage, 0)
+    async with stage.step("fill the gap"):
+        await yard.start("filler", 4, labels=BACKFILL)
+        await runs(stage, "filler")
+        await has_claimants(stage, 0)
+    async with stage.step("open the window"):
+        await yard.change("r", moorage={"startTime": after(-1)})
+        await stage.lacks(Pod, "filler")
+        await yard.settles(held={"a": 4})
+    async with stage.step("delete"):
+        await release(stage)
+
+
+async def lending(stage):
+    yard = Yard(stage.client, LAB, ["a"])
+
+    async with stage.step("create"):
+        await yard.reserve("r", 4, lend={"recallSeconds": 30})
+        await has_claimants(stage, 0)
+    async with stage.step("lend"):
+        await yard.start("borrower", 4, labels=BACKFILL)
+        await runs(stage, "borrower")
+        await has_claimants(stage, 0)
+    async with stage.step("recall"):
+        await yard.start("claimant", 3, claims="r")
+        await runs(stage, "claimant")
+        await has_claimants(stage, 1)
+    async with stage.step("hand it back"):
+        await stage.delete(Pod, "claimant")
+        await has_claimants(stage, 0)
+    async with stage.step("delete"):
+        await release(stage)
+
+
+def _is_nominated(obj):
+    return "nominatedNodeName" in obj.get("status", {})
+
+
+async def gang(stage):
+    yard = Yard(stage.client, LAB, ["a"])
+
+    await yard.start("in-the-way", 2)
+    await runs(stage, "in-the-way")
+    async with stage.step("save up, and ask for a node"):
+        await yard.start_gang("gang", 2, 2)
+        await stage.until(lambda: ["nothing is saved"] * (not any(map(_is_nominated, stage.observer.everything()))))
+    async with stage.step("start"):
+        await stage.delete(Pod, "in-the-way")
+        for name in ("gang-0", "gang-1"):
+            await runs(stage, name)
+        await stage.until(lambda: ["a Hold is left"] * len(stage.observer.objects[Hold]))
+        # The namespace's pause depends on how many seconds it has saved for.
+        await stage.client.patch(Namespace, Key("", LAB), {"metadata": {"annotations": {names.SAVING_PAUSED: None}}})
+    async with stage.step("delete"):
+        await stage.delete(Job, "gang")
+
+
+SCENARIOS = [Scenario(RESERVATIONS, reservation), *(Scenario(BY_AMOUNT, play) for play in (backfill, lending, gang))]

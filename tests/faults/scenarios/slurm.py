@@ -1,15 +1,18 @@
 """The Slurm kinds, each from its creation to its deletion."""
 
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 
-from moorage.kube.model.builtin import Secret
+from moorage.kube.model.builtin import Pod, Secret
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi, Token
+from moorage.slurm.api.reasons import DrainReason
+from moorage.slurm.plan.snapshot import NOWHERE
 from tests.faults.harness.campaign import Scenario, Setting
 from tests.faults.harness.slurmrestd import slurmrestd
 from tests.support.namespace import Namespace
-from tests.support.slurm import manifest
+from tests.support.slurm import IMAGE, manifest
 
 
 @asynccontextmanager
@@ -137,8 +140,58 @@ async def node_set(stage):
         await stage.delete(NodeSet, "w")
 
 
+async def rolling_update(stage):
+    """Several workers are drained, and returned to service, in one request."""
+    async with stage.step("create"):
+        await make(stage, NodeSet, replicas=3, updateStrategy={"rollingUpdate": {"maxUnavailable": 3}})
+        await has_workers(stage, 3)
+    async with stage.step("update"):
+        await stage.edit(NodeSet, "w", slurmd={"env": [{"name": "A", "value": "b"}]})
+        await has_workers(stage, 3)
+    async with stage.step("delete"):
+        await stage.delete(NodeSet, "w")
+
+
+async def autoscaling(stage):
+    async def is_asleep():
+        await stage.lacks(Pod, "w-0")
+        await stage.until(lambda: ["w-0 is no placeholder"] * (not stage.slurm.nodes["w-0"]["down"]))
+
+    size, scaling = {"limits": {"cpu": "100m", "memory": "512Mi"}}, {"maxReplicas": 1, "idleTimeout": "1s"}
+    async with stage.step("create"):
+        placeholder = {"drained": True, "down": True, "reason": DrainReason.SCALED_TO_ZERO.in_slurm, "comment": ""}
+        about = {"features": ["w"], "partitions": ["all"], "cpus": 1, "real_memory": 448, "address": NOWHERE[False]}
+        stage.slurm.nodes["w-0"] = placeholder | about | {"slurmd_start_time": {"set": True, "number": 1}}
+        await make(stage, NodeSet, slurmd={**IMAGE, "resources": size}, moorage={"autoscaling": scaling})
+    async with stage.step("submit a job"):
+        stage.slurm.waiting = [{"job_id": 2, "job_state": ["PENDING"], "partition": "all", "state_reason": "Resources"}]
+        await has_workers(stage, 1)
+    async with stage.step("it runs"):
+        stage.slurm.waiting, stage.slurm.busy = [], {"w-0"}
+        await stage.has(NodeSet, "w", lambda found: found["status"]["slurmAllocated"])
+    async with stage.step("it ends"):
+        stage.slurm.busy.clear()
+        await is_asleep()
+    async with stage.step("delete"):
+        await stage.delete(NodeSet, "w")
+
+
+async def users(stage):
+    ada, bob = {"name": "ada", "uid": 2001}, {"name": "bob", "uid": 2002, "groups": ["physics"]}
+    groups = [{"name": "physics", "gid": 3000}]
+    async with stage.step("create"):
+        await make(stage, Controller, moorage={"users": [ada]})
+    async with stage.step("add a group and its member"):
+        await make(stage, Controller, moorage={"users": [ada, bob], "groups": groups})
+    async with stage.step("remove a user"):
+        await make(stage, Controller, moorage={"users": [bob], "groups": groups})
+    async with stage.step("delete"):
+        await stage.delete(Controller, "slurm")
+
+
 SCENARIOS = [
     *(Scenario(SLURM, play) for play in (token, accounting, controller)),
+    Scenario(replace(SLURM, parts="slurm,storage"), users),
     *(Scenario(SLURM, play, given(Controller)) for play in (rest_api, login_set)),
-    Scenario(SLURM, node_set, given(Controller, RestApi)),
+    *(Scenario(SLURM, play, given(Controller, RestApi)) for play in (node_set, rolling_update, autoscaling)),
 ]

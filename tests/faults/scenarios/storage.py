@@ -11,13 +11,15 @@ from tests.support.tasks import running
 
 COPY_IN = "#DW copy_in source=/lus/global/in/ destination=$DW_JOB_scratch/in"
 COPY_OUT = "#DW copy_out source=$DW_JOB_scratch/out destination=/lus/global/out"
+_FAR_OFF = "2100-01-01T00:00:00.000000Z"
 
 
 @asynccontextmanager
 async def _prepare(stage):
     await add_storage_nodes(stage.client, agentTimeoutSeconds=600)
     await stage.has(SystemConfiguration, "default", lambda found: found["status"]["ready"], "default")
-    async with running(Agents().serve(stage.client)):
+    stage.agents = Agents()
+    async with running(stage.agents.serve(stage.client)):
         yield
 
 
@@ -62,6 +64,31 @@ async def cancelled_workflow(stage):
         await stage.delete(Workflow, "job")
 
 
+async def kept_results(stage):
+    async def has_copied(result, retries=0):
+        def check(workflow):
+            ours = workflow["status"]["moorage"]
+            return (ours["copies"][0]["result"], ours.get("retries", 0)) == (result, retries)
+
+        await stage.has(Workflow, "job", check)
+
+    await propose(stage, "job", SCRATCH, COPY_OUT)
+    await walk(stage, "job", "Setup", "PreRun")
+    async with stage.step("keep it, and fail to copy"):
+        stage.agents.failing_copies = True
+        await stage.edit(Workflow, "job", moorage={"kept": {"since": _FAR_OFF}})
+        await has_copied("Failed")
+    async with stage.step("retry in vain"):
+        await stage.edit(Workflow, "job", moorage={"kept": {"retries": 1}})
+        await has_copied("Failed", retries=1)
+    async with stage.step("retry with success"):
+        stage.agents.failing_copies = False
+        await stage.edit(Workflow, "job", moorage={"kept": {"retries": 2}})
+        await reached(stage, "job")
+    async with stage.step("free it"):
+        await stage.delete(Workflow, "job")
+
+
 async def persistent_storage(stage):
     async with stage.step("propose to create it"):
         await propose(stage, "make", "#DW create_persistent type=gfs2 capacity=1GiB name=keep")
@@ -84,4 +111,4 @@ async def persistent_storage(stage):
         await stage.delete(Workflow, "drop")
 
 
-SCENARIOS = [Scenario(STORAGE, play) for play in (workflow, cancelled_workflow, persistent_storage)]
+SCENARIOS = [Scenario(STORAGE, play) for play in (workflow, cancelled_workflow, kept_results, persistent_storage)]
