@@ -63,6 +63,10 @@ class Slurmrestd:
         self._requests[f"{method} {what}"] += 1
         if what == "node":
             return self._node(method, name, body) if name in self._nodes else _NOT_FOUND
+        if (method, what) == ("POST", "nodes"):
+            for each in body.pop("name"):
+                self._node(method, each, {**body})
+            return {}
         if what == "jobs" and self._queue:  # the last job is another each time, so that no poll finds the same queue
             return [b'{"jobs":[', *self._queue, _waiting_job(10**6 + self._requests.total()), b"]}"]
         return {"nodes": {"nodes": [*self._nodes.values()]}, "ping": _PING, "reservation": _NOT_FOUND}.get(

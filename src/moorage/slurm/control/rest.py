@@ -23,7 +23,7 @@ VERSIONS = ("v0.0.44", "v0.0.43", "v0.0.42", "v0.0.45")
 """In order of preference. v0.0.45 comes last because it no longer tells which jobs want whole nodes."""
 _MAX_REPLY = 256 * 2**20
 _QUEUE_DEADLINES = 12
-"""So much longer may the list of jobs take, in a poll whose first call has shown that Slurm answers."""
+"""So much longer may the list of jobs take."""
 _JSON = "application/json"
 
 
@@ -116,7 +116,7 @@ class Slurm:
         ping = await self.call("GET", "ping/", _Listing) if self.has_backups else _Listing()
         started = time.monotonic()
         nodes = await self.call("GET", "nodes/", _Listing)
-        jobs = await replace(self, deadline=_QUEUE_DEADLINES * self.deadline).jobs()
+        jobs = await self.jobs()
         partitions, reservations = [
             await self.call("GET", f"{what}/", _Listing) for what in ("partitions", "reservations")
         ]
@@ -142,8 +142,8 @@ class Slurm:
 
     async def queue(self, kind: type[J], keep: Callable[[J], J] = lambda job: job) -> Sequence[J]:
         """With the fields of each job that `kind` names."""
-        early = LongQueue(kind, keep)
-        rest = await self.call("GET", "jobs/", _Queue[kind], consume=early.take_from)  # type: ignore[valid-type]
+        early, patient = LongQueue(kind, keep), replace(self, deadline=_QUEUE_DEADLINES * self.deadline)
+        rest = await patient.call("GET", "jobs/", _Queue[kind], consume=early.take_from)  # type: ignore[valid-type]
         return (*early.jobs, *map(keep, rest.jobs))
 
     async def node(self, name: str) -> SlurmNode | None:
@@ -157,6 +157,13 @@ class Slurm:
 
     async def update_node(self, name: str, changes: Manifest) -> None:
         await self.call("POST", f"node/{quote(name)}", Outcome, changes)
+
+    async def update_nodes(self, names: Sequence[str], changes: Manifest) -> None:
+        """If this is refused, some of the nodes may have been changed."""
+        if len(names) == 1:
+            await self.update_node(names[0], changes)
+        else:
+            await self.call("POST", "nodes/", Outcome, {"name": names, **changes})
 
     async def delete_node(self, name: str) -> None:
         """Slurm refuses while a job or a reservation holds the node."""

@@ -1,12 +1,15 @@
 """The writes of a NodeSet's pass, to its pods and to Slurm."""
 
 import asyncio
+import json
 import logging
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
+from typing import NamedTuple, TypeVar
 
 from moorage.capacity import predicates
 from moorage.capacity.api import quarantine
@@ -34,10 +37,28 @@ from moorage.slurm.plan.worker import Worker, slot_of
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 _CREATE_PER_PASS, _CREATE_AT_ONCE = 1000, 256
 """A pass looks at every worker, and so had better make many. But a drain waits for its end."""
 _SLURM_CALLS = 8
+_BATCH, _BATCHES_AT_ONCE = 8, 2
+"""Slurm is asked about each node of a batch just before the batch is written. In a large one, answers would age."""
 _NOTHING = Actions()
+
+
+class _Step(NamedTuple):
+    worker: Worker
+    intent: Intent
+    actions: Actions
+
+    @property
+    def node(self) -> str:
+        return slurm_name(self.worker.pod)
+
+    @property
+    def needs_confirming(self) -> bool:
+        return bool(self.worker.slurm_answers and self.node and (self.actions.risks_jobs or self.actions.node_changes))
 
 
 def _by_slurm_node(pod: Pod) -> list[tuple[str, str, str]]:
@@ -54,6 +75,7 @@ class WorkerControl:
         self._connection = connection
         self._ctx = ctx
         self._call_limit = asyncio.Semaphore(_SLURM_CALLS)
+        self._batch_limit = asyncio.Semaphore(_BATCHES_AT_ONCE)
         self._stalled = self._needs_poll = False
 
     def workers(self) -> list[Worker]:
@@ -97,8 +119,11 @@ class WorkerControl:
             return next_actions(*pair, policy) != _NOTHING or bool(condition_patch(pair[0], self._ctx.now))
 
         due = await plan(workers, lambda: [*filter(needs_a_write, zip(workers, intents, strict=True))])
+        steps = [*filter(None, await together(self._show_state(worker, intent, policy) for worker, intent in due))]
+        risky = [each for each in steps if each.needs_confirming]
+        batches = (self._confirm_and_write(risky[at : at + _BATCH], policy) for at in range(0, len(risky), _BATCH))
         try:
-            await together(self._sync(worker, intent, policy) for worker, intent in due)
+            await together([self._write(each for each in steps if not each.needs_confirming), *batches])
         finally:
             if self._needs_poll and self._connection.slurm:  # once, since each poll lists every node and job
                 self._ctx.poll_now(self._connection.slurm)
@@ -145,44 +170,73 @@ class WorkerControl:
             if not self._has_pod(node.name)
         )
 
-    async def _sync(self, worker: Worker, intent: Intent, policy: Policy) -> None:
+    async def _show_state(self, worker: Worker, intent: Intent, policy: Policy) -> _Step | None:
+        """Gives what is to be done next."""
         with suppress(Conflict, NotFound):  # another pass follows either
             if conditions := condition_patch(worker, self._ctx.now):
                 patch = {"status": {"conditions": conditions}}
                 pod = await self._ctx.patch(worker.pod, patch, subresource="status", content_type=STRATEGIC_PATCH)
                 worker = replace(worker, pod=pod)
-            actions = next_actions(worker, intent, policy)
-            if worker.slurm_answers and slurm_name(worker.pod) and (actions.risks_jobs or actions.node_changes):
-                await self._with_slurm(partial(self._confirm_and_write, worker, intent, policy))
-            else:
-                await self._write(worker, actions, intent)
+            return _Step(worker, intent, next_actions(worker, intent, policy))
+        return None
 
-    async def _confirm_and_write(self, worker: Worker, intent: Intent, policy: Policy, slurm: Slurm) -> None:
+    async def _confirm(self, step: _Step, policy: Policy, slurm: Slurm) -> _Step | None:
         """The poll may be seconds old, so ask again. Only a poll lists suspended jobs, so it must agree."""
-        now = replace(worker, node=await slurm.node(slurm_name(worker.pod)))
-        actions = next_actions(now, intent, policy)
+        worker = step.worker
+        now = replace(worker, node=await slurm.node(step.node))
+        actions = next_actions(now, step.intent, policy)
         if actions.risks_jobs and now.empty and not (worker.empty or worker.pod.finished):
             self._needs_poll = True
-        else:
-            await self._write(now, actions, intent)
+            return None
+        return _Step(now, step.intent, actions)
 
-    async def _write(self, worker: Worker, actions: Actions, intent: Intent) -> None:
-        slurm, name = self._connection.slurm, slurm_name(worker.pod)
-        if actions.metadata:
-            worker = replace(worker, pod=await self._ctx.patch(worker.pod, {"metadata": actions.metadata}))
-        if slurm and actions.node_changes:
-            await slurm.update_node(name, actions.node_changes)
-            self._needs_poll = True
-        if slurm and actions.delete_record:
-            await self._delete_record(slurm, name)
+    async def _confirm_and_write(self, steps: Sequence[_Step], policy: Policy) -> None:
+        async with self._batch_limit:
+            confirmed = await together(self._with_slurm(partial(self._confirm, each, policy)) for each in steps)
+            await self._write(filter(None, confirmed))
+
+    async def _write(self, steps: Iterable[_Step]) -> None:
+        """Nodes that need the same change get it in one request."""
+        alike = defaultdict(list)
+        for step in steps:
+            alike[json.dumps(step.actions.node_changes)].append(step)
+        await together(map(self._write_alike, alike.values()))
+
+    async def _write_alike(self, steps: Sequence[_Step]) -> None:
+        async def change_nodes(slurm: Slurm) -> bool:
+            self._needs_poll = True  # even a refused request may have changed some
+            await slurm.update_nodes([each.node for each in marked], changes)
+            return True
+
+        changes, marked = steps[0].actions.node_changes, [*filter(None, await together(map(self._mark, steps)))]
+        if marked and (not changes or await self._with_slurm(change_nodes)):
+            await together(map(self._remove, marked))
+
+    async def _mark(self, step: _Step) -> _Step | None:
+        if not step.actions.metadata:
+            return step
+        with suppress(Conflict, NotFound):
+            pod = await self._ctx.patch(step.worker.pod, {"metadata": step.actions.metadata})
+            return step._replace(worker=replace(step.worker, pod=pod))
+        return None
+
+    async def _remove(self, step: _Step) -> None:
+        async def delete_record(slurm: Slurm) -> bool:
+            await self._delete_record(slurm, step.node)
+            return True
+
+        worker, intent, actions = step
+        if actions.delete_record and not await self._with_slurm(delete_record):
+            return
         if actions.delete and await self._is_still_unfit(worker, intent):
-            # Only the version that we judged: a pod that has started meanwhile may have a job.
-            await (
-                self._ctx.delete_within(worker.pod, 0)
-                if actions.force
-                else self._ctx.delete(worker.pod, unchanged=True)
-            )
-            await self._ctx.event(Reason.WORKER_REMOVED, f"deleted pod {worker.pod.name}: {intent.reason}")
+            with suppress(Conflict, NotFound):
+                # Only the version that we judged: a pod that has started meanwhile may have a job.
+                await (
+                    self._ctx.delete_within(worker.pod, 0)
+                    if actions.force
+                    else self._ctx.delete(worker.pod, unchanged=True)
+                )
+                await self._ctx.event(Reason.WORKER_REMOVED, f"deleted pod {worker.pod.name}: {intent.reason}")
 
     async def _is_still_unfit(self, worker: Worker, intent: Intent) -> bool:
         """A cache that lags would have each new worker removed from a host that is back in service."""
@@ -229,19 +283,20 @@ class WorkerControl:
         key = (self._node_set.namespace, self._node_set.spec.controller_ref.name, node)
         return bool(self._ctx.find(Pod, _by_slurm_node, key))
 
-    async def _with_slurm(self, calls: Callable[[Slurm], Awaitable[None]]) -> None:
+    async def _with_slurm(self, calls: Callable[[Slurm], Awaitable[T]]) -> T | None:
         """A few at a time. After one has timed out the rest are not tried, so a stalled Slurm costs one deadline."""
         async with self._call_limit:
             if self._connection.slurm is None or self._stalled:
-                return
+                return None
             try:
-                await calls(self._connection.slurm)
+                return await calls(self._connection.slurm)
             except Unanswered as error:
                 self._stalled = True
                 daemons = self._connection.controller, *self._connection.rest_apis
                 self._fail(Reason.SLURM_UNREACHABLE, str(error), *daemons)
             except Rejected as error:
                 self._fail(Reason.SLURM_REFUSED, str(error))
+            return None
 
     def _fail(self, reason: StrEnum | PassedOn, message: str, *waiting_for: Reference) -> None:
         self.failure = self.failure or Condition.of(READY, False, reason, message, waiting_for)
