@@ -10,7 +10,9 @@ from benchmarks import report, usage
 from benchmarks.figures import Figure
 from benchmarks.soak.faults import SPARED, Faults
 from benchmarks.soak.ledger_audit import LedgerAudit
-from benchmarks.soak.work import Claims, MiniClusters, SlurmJobs
+from benchmarks.soak.pods import Backfill, Claims, MiniClusters
+from benchmarks.soak.quarantine import BadDevice
+from benchmarks.soak.slurm_jobs import SlurmJobs
 from moorage.framework import operator
 from moorage.images import flux
 from moorage.sandbox import lifecycle
@@ -21,7 +23,11 @@ from tests.support.tasks import running
 async def soak(box, rounds, quiet_minutes):
     async with lifecycle.connect(box.state) as client, AsyncExitStack() as stack:
         faults, ledger = Faults(box, client), LedgerAudit(client)
-        streams = [await stack.enter_async_context(each(box, client)) for each in (SlurmJobs, MiniClusters, Claims)]
+        streams = [
+            await stack.enter_async_context(each(box, client)) for each in (SlurmJobs, MiniClusters, Claims, Backfill)
+        ]
+        device = BadDevice(box, client)
+        await device.install_check()
         await stack.enter_async_context(running(ledger.audit()))
 
         async def wait_for_successes():
@@ -32,6 +38,9 @@ async def soak(box, rounds, quiet_minutes):
                 await wait_for_successes()
                 print(f"killing the {fault.__name__} ...", file=sys.stderr, flush=True)
                 await fault(node)
+            print(f"breaking a device of {node} ...", file=sys.stderr, flush=True)
+            async with device.broken(node):
+                await wait_for_successes()
         await wait_for_successes()
 
         processes, sizes = {"leader": await faults.leaders_process(), "agent": faults.agents_process(SPARED)}, []
@@ -44,6 +53,7 @@ async def soak(box, rounds, quiet_minutes):
     return [
         *figures,
         ledger.figure,
+        device.figure,
         Figure("The standby", "slowest take-over", max(faults.take_overs), "s", 20, f"{rounds} kills"),
         *(Figure.ratio(f"The {n}'s memory", earlier, sizes[1][n], sizes[0][n], "MB", limit=1.03) for n in processes),
     ]
@@ -51,7 +61,7 @@ async def soak(box, rounds, quiet_minutes):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=2, help="of four kills each (default: 2)")
+    parser.add_argument("--rounds", type=int, default=2, help="of four kills and a quarantine each (default: 2)")
     parser.add_argument("--calm", type=float, default=5, metavar="MINUTES", help="of work after them (default: 5)")
     options = parser.parse_args()
     if not asyncio.run(flux.images()):

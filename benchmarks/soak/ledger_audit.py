@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from benchmarks.figures import Figure
 from moorage.capacity.api import Hold, State
-from moorage.capacity.plan import pods
+from moorage.capacity.plan import evictable, pods
 from moorage.errors import MoorageError
 from moorage.kube.client import wire
 from moorage.kube.model import units
@@ -43,13 +43,16 @@ class LedgerAudit:
 
 
 def _violations(nodes, all_pods, holds):
-    """What is held, and what runs outside of that, must fit together. And no kubelet has had to turn a pod away."""
+    """What is held, and what runs outside of that, must fit together. And no kubelet has had to turn a pod away.
+
+    Backfill runs within what is held.
+    """
     slots = {slot.id: slot for hold in holds for slot in hold.status.slots if slot.state is State.HELD}
     promised = Counter()
     for slot in slots.values():
         promised[slot.node] += slot.size["cpu"]
     for pod in all_pods:
-        if not (pod.finished or pods.slot_of(pod) in slots):
+        if not (pod.finished or pods.slot_of(pod) in slots or evictable.terms_of(pod)):
             promised[pod.spec.node_name] += pods.demand(pod)["cpu"]
         if "didn't have enough resource" in pod.status.message:
             yield f"{pod.key}: {pod.status.message}"
