@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # A lane of `make test LONG=1` that falls free takes the next of these, so that both end at about the same time.
 SHARDS := tests/api/federation tests/api/reservations tests/api/storage tests/faults tests/api/insight tests/api/kube
 
-.PHONY: install demo test some-on-pods some-off-pods all-on-pods all-others all-unit $(SHARDS)
+.PHONY: install demo test some-on-pods some-off-pods all-on-pods all-off-pods all-others all-unit $(SHARDS)
 .PHONY: faults lint docs generate bench bench-sandbox lock clean
 
 install: .venv/installed
@@ -32,7 +32,8 @@ test: install
 	@$(BIN)/python -m tests.support.skips $(if $(STRICT),--strict) $(REPORTS)/*.xml
 	@test ! -e $(REPORTS)/failed
 
-PYTEST = $(BIN)/pytest -q --durations=10 -m 'not campaign' --junitxml=$(REPORTS)/$(@F).xml
+SELECT := -m 'not campaign'
+PYTEST = $(BIN)/pytest -q --durations=10 $(SELECT) --junitxml=$(REPORTS)/$(@F).xml
 
 some-on-pods:
 	$(PYTEST) tests/unit tests/e2e/flux/test_guide.py tests/e2e/test_operator.py \
@@ -52,11 +53,15 @@ $(SHARDS):
 all-others:
 	$(PYTEST) $(addprefix --ignore=,tests/e2e tests/unit $(SHARDS))
 
+all-off-pods:
+	$(PYTEST) --ignore tests/e2e
+
 all-unit:
 	$(PYTEST) --numprocesses 2 tests/unit
 
 faults: install
-	$(BIN)/pytest -m campaign -rP
+	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going SELECT='-m campaign -rP' all-on-pods all-off-pods
 	$(BIN)/python -m benchmarks.soak
 
 lint: install
