@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_CREATE_PER_PASS, _CREATE_AT_ONCE = 1000, 256
+_CREATE_PER_PASS, _CREATE_AT_ONCE = 1000, 32
 """A pass looks at every worker, and so had better make many. But a drain waits for its end."""
 _SLURM_CALLS = 8
 _BATCH, _BATCHES_AT_ONCE = 8, 2
@@ -131,15 +131,23 @@ class WorkerControl:
     async def create(
         self, slots: Sequence[str], template: Manifest, revision: str, time_limits: Mapping[str, float]
     ) -> None:
-        """In doubling batches, so that a pod that is always refused is refused once and not hundreds of times.
+        """The first goes alone, so that a pod that is always refused is refused once and not dozens of times.
 
         `time_limits` are those of the jobs that backfill workers are started for.
         """
-        start, size = 0, 1
+        left = deque(slots[:_CREATE_PER_PASS])
+
+        async def create_in_turn() -> None:
+            try:
+                while left:
+                    await self._create(left.popleft(), template, revision, time_limits)
+            finally:
+                left.clear()
+
         try:
-            while batch := slots[start : min(start + size, _CREATE_PER_PASS)]:
-                await together(self._create(slot, template, revision, time_limits) for slot in batch)
-                start, size = start + size, min(2 * size, _CREATE_AT_ONCE)
+            if left:
+                await self._create(left.popleft(), template, revision, time_limits)
+            await together(create_in_turn() for _ in range(min(len(left), _CREATE_AT_ONCE)))
         except Refused as error:
             self._fail(CommonReason.REFUSED, f"Kubernetes refused a worker: {error}")
 
