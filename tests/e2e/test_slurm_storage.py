@@ -244,6 +244,32 @@ async def test_persistent_storage_outlives_its_job_and_is_its_owners_alone(site,
     await is_clean(site)
 
 
+@pytest.mark.campaign
+async def test_a_worker_returns_to_the_host_of_a_waiting_jobs_persistent_storage(site, tmp_path):
+    def hosts():
+        return {pod["spec"].get("nodeName") for pod in site.workers().values()}
+
+    use = "#DW persistentdw name=far"
+    made = sbatch(site, "#DW create_persistent type=xfs capacity=64MiB name=far", "true")
+    written = sbatch(site, use, "echo kept >$DW_PERSISTENT_far/file", options=f"--dependency=afterok:{made}")
+    await site.job_reaches(written, "COMPLETED")
+    worker = site.shell(f"squeue --noheader --states=all --jobs={written} --format=%N")
+    home = site.workers()[worker]["spec"]["nodeName"]
+    site.kubectl("cordon", home)
+    try:
+        site.kubectl("delete", f"pod/{worker}")
+        await until(lambda: len(hosts() - {home, None}) == 2)
+    finally:
+        site.kubectl("uncordon", home)
+
+    assert run(site, tmp_path, use, "cat $DW_PERSISTENT_far/file").stdout == "kept\n"
+
+    assert home in hosts()
+    sbatch(site, "#DW destroy_persistent name=far", "true")
+    await until(lambda: not site.get("persistentstorageinstances"))
+    await is_clean(site)
+
+
 async def test_shared_storage_is_staged_in_before_the_job_has_nodes(site, shared):
     here, there = shared
     (here / "in").write_text("input")

@@ -26,6 +26,7 @@ from moorage.slurm.control import (
 )
 from moorage.slurm.control.extension import (
     HealthExtension,
+    HostExtension,
     OverflowExtension,
     SpareExtension,
     StorageExtension,
@@ -43,6 +44,7 @@ __all__ = [
     "PART",
     "Assembly",
     "HealthExtension",
+    "HostExtension",
     "Job",
     "OverflowExtension",
     "Rejected",

@@ -49,7 +49,12 @@ class Slurmrestd:
     def _node(self, name):
         state = ["ALLOCATED" if name in self.busy else "IDLE", "DYNAMIC_NORM"]
         node = self.nodes[name]
-        return {"name": name, "state": state + ["DRAIN"] * node["drained"] + ["DOWN"] * node["down"], **node}
+        return {
+            "name": name,
+            "state": state + ["DRAIN"] * node["drained"] + ["DOWN"] * node["down"],
+            "partitions": ["all"],
+            **node,
+        }
 
     def _change(self, node, changes):
         state, address = changes.get("state", [None])[0], changes.get("address", [node["address"]])[0]

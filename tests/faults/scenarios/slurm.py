@@ -5,14 +5,19 @@ from dataclasses import replace
 
 import pytest
 
-from moorage.kube.model.builtin import Pod, Secret
+from moorage.kube.model import Key
+from moorage.kube.model.builtin import Node, Pod, Secret
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi, Token
 from moorage.slurm.api.reasons import DrainReason
+from moorage.slurm.control.extension import HostExtension
 from moorage.slurm.plan.snapshot import NOWHERE
 from tests.faults.harness.campaign import Scenario, Setting
 from tests.faults.harness.slurmrestd import slurmrestd
+from tests.support import kubelets
 from tests.support.namespace import Namespace
 from tests.support.slurm import IMAGE, manifest
+
+_WAITING = {"job_id": 2, "job_state": ["PENDING"], "partition": "all", "state_reason": "Resources"}
 
 
 @asynccontextmanager
@@ -160,11 +165,11 @@ async def autoscaling(stage):
     size, scaling = {"limits": {"cpu": "100m", "memory": "512Mi"}}, {"maxReplicas": 1, "idleTimeout": "1s"}
     async with stage.step("create"):
         placeholder = {"drained": True, "down": True, "reason": DrainReason.SCALED_TO_ZERO.in_slurm, "comment": ""}
-        about = {"features": ["w"], "partitions": ["all"], "cpus": 1, "real_memory": 448, "address": NOWHERE[False]}
+        about = {"features": ["w"], "cpus": 1, "real_memory": 448, "address": NOWHERE[False]}
         stage.slurm.nodes["w-0"] = placeholder | about | {"slurmd_start_time": {"set": True, "number": 1}}
         await make(stage, NodeSet, slurmd={**IMAGE, "resources": size}, moorage={"autoscaling": scaling})
     async with stage.step("submit a job"):
-        stage.slurm.waiting = [{"job_id": 2, "job_state": ["PENDING"], "partition": "all", "state_reason": "Resources"}]
+        stage.slurm.waiting = [_WAITING]
         await has_workers(stage, 1)
     async with stage.step("it runs"):
         stage.slurm.waiting, stage.slurm.busy = [], {"w-0"}
@@ -173,6 +178,40 @@ async def autoscaling(stage):
         stage.slurm.busy.clear()
         await is_asleep()
     async with stage.step("delete"):
+        await stage.delete(NodeSet, "w")
+
+
+@asynccontextmanager
+async def with_a_second_host(stage):
+    """A job with any `Extra` is tied to it."""
+    await kubelets.add_node(stage.client, "b")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(HostExtension, "hosts", lambda _, extras, *__: dict.fromkeys(extras, frozenset("b")))
+        async with given(Controller, RestApi)(stage):
+            yield
+
+
+async def relocation(stage):
+    async def cordon(closed):
+        await stage.client.patch(Node, Key("", "b"), {"spec": {"unschedulable": closed or None}})
+
+    async with stage.step("create, away from the host"):
+        await cordon(True)
+        await make(stage, NodeSet)
+        await has_workers(stage, 1)
+    async with stage.step("submit a job that is tied to it, behind one that runs"):
+        stage.slurm.busy.add("w-0")
+        await stage.has(NodeSet, "w", lambda found: found["status"]["slurmAllocated"])
+        stage.slurm.waiting = [{**_WAITING, "state_reason": "Constraints", "extra": "near=1"}]
+    async with stage.step("open the host"):
+        await cordon(False)
+        await has_workers(stage, 1, draining=1)
+    async with stage.step("the first job ends"):
+        stage.slurm.busy.clear()
+        await stage.has(Pod, "w-0", lambda pod: pod["spec"]["nodeName"] == "b")
+        await has_workers(stage, 1)
+    async with stage.step("delete"):
+        stage.slurm.waiting = []
         await stage.delete(NodeSet, "w")
 
 
@@ -194,4 +233,5 @@ SCENARIOS = [
     Scenario(replace(SLURM, parts="slurm,storage"), users),
     *(Scenario(SLURM, play, given(Controller)) for play in (rest_api, login_set)),
     *(Scenario(SLURM, play, given(Controller, RestApi)) for play in (node_set, rolling_update, autoscaling)),
+    Scenario(SLURM, relocation, with_a_second_host),
 ]

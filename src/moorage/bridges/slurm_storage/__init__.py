@@ -10,7 +10,7 @@ PART = Part(
     joins=["slurm", "storage"],
     reconcilers=[kept_results.RECONCILER],
     validators=admission.VALIDATORS,
-    provides=[extension.JobStorage(), explain.Explainer(), metering.SlurmOwners()],
+    provides=[extension.JobStorage(), extension.PersistentHosts(), explain.Explainer(), metering.SlurmOwners()],
     routes=routes.routes,
     script_check=ScriptCheck(script_check.check, reads=[DWDirectiveRule]),
 )

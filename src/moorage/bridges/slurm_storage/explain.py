@@ -70,7 +70,7 @@ class Explainer(StorageExplainer):
             return None
         words = f"{link.message} needs the persistent storage {some(names)}, and no worker runs on a node that has it"
         where = kubectl(link.namespace, f"describe servers {names[0]}")
-        remedy = f"an administrator can start a worker there; {where} names the node"
+        remedy = f"a worker moves there once that node is in service and has room for one; {where} names the node"
         return replace(link, reason=job.state_reason, message=words, remedy=remedy)
 
     def lack(self, job: Record, node: SlurmNode) -> int:

@@ -1,6 +1,6 @@
 """Tells Slurm of the pools, lets jobs that wait for results go, and finds Workflows that have lost their job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +12,7 @@ from moorage.kube.errors import Waiting
 from moorage.kube.model import Key, R
 from moorage.kube.model.builtin import Namespace, Node, Pod, Secret
 from moorage.kube.runtime import Context, Grant
-from moorage.slurm import Job, Rejected, Slurm, SlurmNode, StorageExtension, cluster
+from moorage.slurm import HostExtension, Job, Rejected, Slurm, SlurmNode, StorageExtension, cluster
 from moorage.slurm.api import Controller
 from moorage.slurm.api.names import by_cluster, slurm_name
 from moorage.storage import kept
@@ -57,6 +57,31 @@ class JobStorage(StorageExtension):
             ended = {job.job_id for job in snapshot.jobs if "COMPLETED" in job.job_state}
             await job_updates.note_saved_later(controller, job_updates.saved_later(controller) & ended, ctx)
             await job_updates.JobUpdater(controller, slurm, ctx, ctx.execute).update(snapshot.jobs)
+
+
+class PersistentHosts(HostExtension):
+    reads = (SystemConfiguration, PersistentStorageInstance, Servers)
+
+    def hosts(self, extras: Collection[str], controller: Controller, ctx: Context) -> Mapping[str, frozenset[str]]:
+        found = {}
+        for extra in extras:
+            keys = (Key(controller.namespace, name) for name in node_extra.instances(extra))
+            if local := [hosts for key in keys if (hosts := _computes_of(key, ctx)) is not None]:
+                found[extra] = frozenset.intersection(*local)
+        return found
+
+
+def _computes_of(key: Key, ctx: Context) -> frozenset[str] | None:
+    """Those that can mount this persistent storage. None if all can."""
+    instance, system = _readable(PersistentStorageInstance, key, ctx), _readable(SystemConfiguration, names.SYSTEM, ctx)
+    if instance and instance.spec.fs_type == "lustre":
+        return None
+    homes = _storage_nodes(_readable(Servers, key, ctx))
+    return frozenset(
+        compute
+        for compute, node in (topology.storage_of_computes(system.spec) if system else {}).items()
+        if node in homes
+    )
 
 
 async def _advertise(controller: Controller, slurm: Slurm, nodes: Mapping[str, SlurmNode], ctx: Context) -> None:

@@ -44,10 +44,15 @@ def offered(of_node: str) -> int:
     return mib * sizes.MIB if isinstance(mib, int) else 0
 
 
+def instances(of_job: str) -> list[str]:
+    """The persistent storage in a job's constraint."""
+    return re.findall(rf"{_PREFIX}has_([^=]+)=1", of_job)
+
+
 def out_of_reach(of_job: str, of_nodes: Iterable[str]) -> list[str]:
     """The persistent storage in a job's constraint that none of these nodes can mount."""
     offers = {key for each in of_nodes for key in _parsed(each)}
-    return [name for key, name in re.findall(rf"({_PREFIX}has_([^=]+))=1", of_job) if key not in offers]
+    return [name for name in instances(of_job) if not offers.issuperset(_keys([name]))]
 
 
 def extra(current: str, storage: NodeStorage | None) -> str:

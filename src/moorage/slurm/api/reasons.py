@@ -107,6 +107,7 @@ class DrainReason(StrEnum):
     HOST_LOST = "its host was lost"
     QUARANTINED = "its host is quarantined"
     BEING_CHECKED = "a health check needs its devices"
+    MOVING = "a job needs it on another host"
     END_NOT_RESERVED = "its end is not reserved yet"
     """A worker that knows of its end when it starts gives itself this one."""
     NOT_PLACED = "it is not in the topology yet"

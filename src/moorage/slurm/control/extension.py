@@ -34,6 +34,14 @@ class StorageExtension(Extension):
         """Brings Slurm's nodes and jobs in line with the storage."""
 
 
+class HostExtension(Extension):
+    """What ties a job to certain Kubernetes nodes, which Slurm knows of only through the workers there."""
+
+    def hosts(self, extras: Collection[str], controller: Controller, ctx: Context) -> Mapping[str, frozenset[str]]:
+        """For each of these values of jobs' `Extra` that only some hosts can meet."""
+        return {}
+
+
 class OverflowExtension(Extension):
     """What stands behind a NodeSet's `spec.moorage.overflow`."""
 

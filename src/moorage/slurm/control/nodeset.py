@@ -30,9 +30,10 @@ from moorage.slurm.build import attributes, gpus, mounts
 from moorage.slurm.build import worker as build
 from moorage.slurm.control import borrowing, claims, cluster, lifetimes, spares, ssh, topology, windows
 from moorage.slurm.control.cluster import Connection
-from moorage.slurm.control.extension import HealthExtension, SpareExtension, WindowExtension
+from moorage.slurm.control.extension import HealthExtension, HostExtension, SpareExtension, WindowExtension
 from moorage.slurm.control.hardware import measure
 from moorage.slurm.control.planning import plan
+from moorage.slurm.control.relocation import Relocation
 from moorage.slurm.control.worker_domains import Steering
 from moorage.slurm.control.workers import WorkerControl
 from moorage.slurm.plan import containers, demand, drain, hardware, members, report, validation, versions
@@ -81,14 +82,18 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     unreserved = await lifetimes.reserve_ends(node_set, info.controller, workers, connection, ctx)
     displaced = ctx.provided(HealthExtension).displaced(node_set, ctx)
     update_to = None if hold else revision
+    relocation = Relocation(node_set, info.controller, ctx)
+    relocation.choose(None if hold else connection.snapshot, template, wanted.slots, workers)
+    moving = relocation.destinations
     intents = await plan(
-        workers, drain.intents, node_set, wanted.slots, workers, update_to, ctx.now, unreserved, displaced
+        workers, drain.intents, node_set, wanted.slots, workers, update_to, ctx.now, unreserved, displaced, moving
     )
     await control.sync(workers, intents, _policy(node_set, template, version, placed_by_labels=bool(steering)))
     await control.sync_podless_nodes(wanted.slots, workers)
     await spares.assign(node_set, workers, ctx)
+    control.steer = lambda slot, pod: relocation.sent(slot, pod) or (steering.steered(slot, pod) if steering else pod)
+    await relocation.free_stuck(workers)
     if steering:
-        control.steer = steering.steered
         await steering.free_stuck(wanted.slots, workers)
     await claims.release(node_set, wanted.slots, workers, ctx)
     if node_set.spec.moorage.backfill and needed is not None:
@@ -251,5 +256,5 @@ RECONCILER = Reconciler(
     owns=[Pod, Service, PodDisruptionBudget, ConfigMap, Secret, PersistentVolumeClaim, ControllerRevision, NodeSet],
     reads=[*cluster.KINDS, Namespace, Node],
     also=[Grant(Pod, ["patch"], "status"), Grant(Pod, ["get", "create"], "exec"), Grant(Pod, ["get"], "log")],
-    extension_points=[WindowExtension, SpareExtension, HealthExtension],
+    extension_points=[WindowExtension, SpareExtension, HealthExtension, HostExtension],
 )

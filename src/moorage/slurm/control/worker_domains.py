@@ -23,7 +23,7 @@ from moorage.slurm.plan import worker_domains as plan
 from moorage.slurm.plan.worker import Worker
 from moorage.slurm.plan.worker_domains import Domains, Host, Room
 
-_STUCK_SECONDS = 5
+STUCK_SECONDS = 5
 """Longer than a hand-over closes a node."""
 
 
@@ -69,7 +69,7 @@ class Steering:
         for worker in workers:
             if worker.pod.spec.node_name:
                 self._unconfined.discard(worker.slot)
-            elif plan.is_stuck(worker.pod) and self._ctx.has_lasted(worker.pod.metadata.uid, _STUCK_SECONDS):
+            elif plan.is_stuck(worker.pod) and self._ctx.has_lasted(worker.pod.metadata.uid, STUCK_SECONDS):
                 with suppress(Conflict, NotFound):
                     await self._ctx.delete(worker.pod, unchanged=True)
                     self._unconfined.add(worker.slot)
@@ -87,7 +87,7 @@ class Steering:
 
     def _room(self, name: str) -> Room:
         """It follows every pod of the cluster, so it is worked out only for a worker that is about to start."""
-        hosts = (Host(node, *self._ctx.memoize(_free_on, node.name)) for node in self._ctx.find(Node))
+        hosts = (Host(node, *self._ctx.memoize(free_on, node.name)) for node in self._ctx.find(Node))
         try:
             room = Room.of(build.pod_template(self._sets[name], self._info, versions.OLDEST), self._shape, hosts)
         except Exception as error:  # that set's own status says what is wrong with it
@@ -99,7 +99,7 @@ class Steering:
         return room
 
 
-def _free_on(ctx: Context, name: str) -> tuple[Amounts, bool]:
+def free_on(ctx: Context, name: str) -> tuple[Amounts, bool]:
     """And whether it has a worker."""
     node, present = ctx.get(Node, Key("", name)), ctx.find(Pod, _by_host, name)
     taken = Amounts.total((A_POD * len(present), *map(pods.demand, present)))

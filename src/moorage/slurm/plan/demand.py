@@ -36,6 +36,7 @@ _WANTS_NODES = {
     *("None", "Resources", "Priority", "ReqNodeNotAvail", "NodeDown", "Reservation"),
     *("PartitionNodeLimit", "PartitionConfig"),
 }
+_WANTS_NODES_WITH_EXTRA = {*_WANTS_NODES, "Constraints"}
 
 
 class _FreeCapacity:
@@ -60,6 +61,17 @@ def can_serve(node: SlurmNode, startable: Collection[str]) -> bool:
 
 def waiting_jobs(snapshot: Snapshot, now: datetime) -> list[Job]:
     return [job for job in snapshot.jobs if _waits_for_nodes(job, now)]
+
+
+def with_extra(snapshot: Snapshot, now: datetime) -> list[Job]:
+    """One for each request among the jobs that have `--extra`, and that lack only nodes."""
+    waiting = (job for job in snapshot.pending_with_extra if _waits_for_nodes(job, now, _WANTS_NODES_WITH_EXTRA))
+    return [*{(job.extra, job.partition, job.features, job.node_count): job for job in waiting}.values()]
+
+
+def suits(job: Job, node: SlurmNode, now: datetime) -> bool:
+    """By its partitions, features and type of GPU."""
+    return any(_suitable(job, Access.of(job, [], now), [_FreeCapacity(replace(node, state=frozenset()), math.inf)]))
 
 
 def needed_nodes(
@@ -126,18 +138,18 @@ def _pack(
     return needed
 
 
-def _waits_for_nodes(job: Job, now: datetime) -> bool:
+def _waits_for_nodes(job: Job, now: datetime, reasons: Collection[str] = _WANTS_NODES) -> bool:
     """A job with a begin time or a dependency has no reason, or that of its nodes, until the scheduler looks at it."""
     due = job.eligible_time.number <= now.timestamp() + _CLOCK_SKEW
     depends = "(unfulfilled)" in job.dependency or "(failed)" in job.dependency
-    return "PENDING" in job.job_state and job.state_reason in _WANTS_NODES and due and not depends
+    return "PENDING" in job.job_state and job.state_reason in reasons and due and not depends
 
 
 def _request(job: Job) -> Job:
     """The job without what tells it from others that ask for the same."""
     times = "submit_time", "eligible_time", "start_time", "end_time"
     unset = dict.fromkeys(("priority", *times, "array_job_id", "array_task_id", "het_job_id"), Number())
-    blank = dict.fromkeys(("name", "state_reason", "array_task_string", "admin_comment", "burst_buffer"), "")
+    blank = dict.fromkeys(("name", "state_reason", "array_task_string", "admin_comment", "burst_buffer", "extra"), "")
     return replace(job, job_id=0, **unset, **blank)
 
 

@@ -96,11 +96,12 @@ def intents(
     now: datetime,
     unreserved: Collection[str] = (),
     displaced: Collection[str] = (),
+    moving: Collection[str] = (),
 ) -> list[Intent]:
     """One for each worker. `revision` is the one to update to, or None while updates are held.
 
     `unreserved` has the slots of workers that have an end, and on which Slurm would start a job of any length.
-    `displaced` names the pods whose devices a health check needs.
+    `displaced` names the pods whose devices a health check needs. `moving` has the slots that a job needs elsewhere.
     """
     wanted = set(slots)
     members = [worker for worker in workers if worker.slot in wanted and not worker.gone]
@@ -142,6 +143,8 @@ def intents(
                 return Intent(f"{remover} is removing Kubernetes node {worker.pod.spec.node_name}", cordon=True)
         if worker.cordoned_by_hand:
             return Intent(f"pod {worker.pod.name} is cordoned", cordon=True)
+        if worker.slot in moving:
+            return Intent(DrainReason.MOVING, cordon=True, remove=True)
         if worker.slot in unreserved:
             return Intent(DrainReason.NOT_RESERVED if node_set.borrowed else DrainReason.END_NOT_RESERVED)
         if worker.pod.metadata.annotations.get(names.TOPOLOGY) == names.START_DRAINED:

@@ -173,6 +173,7 @@ class Job(Reply, frozen=True):
     tres_per_task: str = ""
     shared: tuple[str, ...] = ()
     features: str = ""
+    extra: str = ""
     required_nodes: str = ""
     excluded_nodes: str = ""
     max_nodes: Number = Number()
@@ -281,6 +282,10 @@ class Snapshot:
             for feature in set(node.features):
                 found.setdefault(feature, []).append(node)
         return found
+
+    @cached_property
+    def pending_with_extra(self) -> list[Job]:
+        return [job for job in self.jobs if job.extra and "PENDING" in job.job_state]
 
     @cached_property
     def named_by_jobs(self) -> set[str]:
