@@ -312,10 +312,13 @@ class Resource(Model, frozen=True):
 
     @property
     def controller(self) -> OwnerReference | None:
-        return next((owner for owner in self.metadata.owner_references if owner.controller), None)
+        for owner in self.metadata.owner_references:
+            if owner.controller:
+                return owner
+        return None
 
     def is_child_of(self, owner: "Resource") -> bool:
-        return self.controller is not None and self.controller.uid == owner.metadata.uid
+        return (found := self.controller) is not None and found.uid == owner.metadata.uid
 
     def as_owner(self, *, controller: bool = True) -> Manifest:
         return OwnerReference(

@@ -94,7 +94,10 @@ class CoreCondition(Model, frozen=True):
 
 
 def _find(conditions: tuple[CoreCondition, ...], type: str) -> CoreCondition | None:
-    return next((condition for condition in conditions if condition.type == type), None)
+    for condition in conditions:
+        if condition.type == type:
+            return condition
+    return None
 
 
 class StateDetail(Model, frozen=True):

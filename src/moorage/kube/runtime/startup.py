@@ -3,6 +3,7 @@
 import gc
 import json
 import logging
+import sys
 from asyncio import sslproto
 from datetime import UTC, datetime
 
@@ -14,6 +15,8 @@ def tune() -> None:
     # What is imported stays for good, and a pass leaves few cycles, so most collections would find nothing.
     gc.freeze()
     gc.set_threshold(10_000)
+    # While a thread computes, the event loop waits this long after each system call. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
 
 
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime"}

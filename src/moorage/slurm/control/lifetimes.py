@@ -15,6 +15,7 @@ from moorage.slurm.api.names import ROLES, SLURMD, slurm_name
 from moorage.slurm.build.state import RECEIVER
 from moorage.slurm.control import cluster
 from moorage.slurm.control.cluster import Connection
+from moorage.slurm.control.planning import plan
 from moorage.slurm.plan import backfill, demand, lifetimes, members
 from moorage.slurm.plan.lifetimes import Lifetime
 from moorage.slurm.plan.worker import Worker
@@ -38,7 +39,7 @@ async def reserve_ends(
         return unreserved
     prefix = lifetimes.prefix(node_set)
     present = {each.name for each in connection.snapshot.reservations if each.name.startswith(prefix)}
-    if not (present or any(each.end for each in workers)):
+    if not (present or await plan(workers, any, (each.end for each in workers))):
         return unreserved
     limits = lifetimes.TimeLimits(demand.waiting_jobs(connection.snapshot, ctx.now))
     wanted = lifetimes.reservations(node_set, workers, limits, ctx.now)

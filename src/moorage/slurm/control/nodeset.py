@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -72,7 +72,7 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     connection = await cluster.connect(ctx, info.controller)
     control = WorkerControl(node_set, connection, ctx)
     await control.adopt(revision)
-    workers = control.workers()
+    workers = await control.workers()
     unmeasured = hardware.is_due(node_set, info.gres_conf)
     window = ctx.provided(WindowExtension).window(node_set, ctx) if node_set.spec.moorage.reservation else None
     in_slurm = await windows.sync(node_set, info.controller, window, connection, ctx)
@@ -103,14 +103,15 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     # While Slurm does not answer, it could not be told when a backfill worker must go.
     if not (hold or (node_set.spec.moorage.backfill and needed is None)):
         allowed = [slot for slot in wanted.slots if not displaced or build.pod_name(node_set, slot) not in displaced]
-        vacant = members.to_create(node_set, allowed, workers)
+        vacant = await plan(workers, members.to_create, node_set, allowed, workers)
         possible = vacant if info.controller.spec.external else gpus.configured(node_set, vacant, info.gres_conf)
         await control.create(possible, template, revision, needed or {})
         hold = report.without_gres_conf(info.controller) if possible != vacant else None
     await _record_revision(node_set, revision, inputs, workers, ctx)
     measured = await measure(node_set, info.gres_conf, [each for each in workers if each.revision == revision], ctx)
 
-    _set_timers(node_set, wanted, workers, ctx)
+    if moment := await plan(workers, _next_review, node_set, wanted, workers, ctx.now):
+        ctx.wake_at(moment)
     status = await plan(workers, report.status, node_set, wanted.slots, workers, revision, ctx.now, measured)
     rolling = node_set.spec.update_strategy.type == "RollingUpdate"
     unlisted = report.unmeasured(workers) if unmeasured else report.without_placeholders(node_set, connection.snapshot)
@@ -152,7 +153,7 @@ async def _remove_workers(node_set: NodeSet, controller: Controller, ctx: Contex
         await borrowing.follow(node_set, controller, ctx)
     connection = await cluster.connect(ctx, controller)
     control = WorkerControl(node_set, connection, ctx)
-    workers = control.workers()
+    workers = await control.workers()
     intents = drain.intents(node_set, (), workers, None, ctx.now)
     await control.sync(workers, intents, Policy(node_set.spec.workload_disruption_protection))
     await lifetimes.reserve_ends(node_set, controller, [each for each in workers if each.evict_at], connection, ctx)
@@ -241,12 +242,12 @@ async def _record_revision(
         ctx.keep(ControllerRevision, kept)
 
 
-def _set_timers(node_set: NodeSet, wanted: Members, workers: Sequence[Worker], ctx: Context) -> None:
+def _next_review(node_set: NodeSet, wanted: Members, workers: Sequence[Worker], now: datetime) -> datetime | None:
     min_ready = timedelta(seconds=node_set.spec.min_ready_seconds)
     available_at = (since + min_ready for worker in workers if (since := worker.ready_since()))
     leaving = (at for worker in workers for at in (worker.retires_at, worker.end, worker.unregistered_at))
-    for moment in filter(None, (*available_at, *leaving, wanted.review_at, *(node_set.update_window() or ()))):
-        ctx.wake_at(moment)
+    moments = (*available_at, *leaving, wanted.review_at, *(node_set.update_window() or ()))
+    return min((moment for moment in moments if moment and moment > now), default=None)
 
 
 RECONCILER = Reconciler(

@@ -26,9 +26,9 @@ from moorage.slurm.api import NodeSet, names
 from moorage.slurm.api.names import SLURMD, slurm_name
 from moorage.slurm.api.reasons import DrainReason, Reason
 from moorage.slurm.build import worker as build
-from moorage.slurm.control import claims, cluster, spares
+from moorage.slurm.control import claims, spares
 from moorage.slurm.control.cluster import Connection
-from moorage.slurm.control.planning import plan
+from moorage.slurm.control.planning import plan, with_pauses
 from moorage.slurm.control.rest import Rejected, Slurm, Unanswered
 from moorage.slurm.plan import backfill, node_records
 from moorage.slurm.plan.drain import Actions, Intent, Policy, as_placeholder, next_actions, set_down
@@ -65,6 +65,14 @@ def _by_slurm_node(pod: Pod) -> list[tuple[str, str, str]]:
     return [(*key, slurm_name(pod)) for key in names.by_cluster(pod)]
 
 
+def _unadopted_by_role(pod: Pod) -> list[tuple[str, str, str]]:
+    return [] if names.SLOT in pod.metadata.annotations and pod.controller else names.by_role(pod)
+
+
+def _inherited_by_owner(pod: Pod) -> list[str]:
+    return [pod.controller.uid] if names.EARLIER_HASH in pod.metadata.annotations and pod.controller else []
+
+
 class WorkerControl:
     def __init__(self, node_set: NodeSet, connection: Connection, ctx: Context) -> None:
         self.failure: Condition | None = None
@@ -78,9 +86,9 @@ class WorkerControl:
         self._batch_limit = asyncio.Semaphore(_BATCHES_AT_ONCE)
         self._stalled = self._needs_poll = False
 
-    def workers(self) -> list[Worker]:
+    async def workers(self) -> list[Worker]:
         snapshot, found = self._connection.snapshot, []
-        for pod in self._ctx.children(Pod):
+        async for pod in with_pauses(self._ctx.children(Pod)):
             host = self._ctx.get(Node, Key("", pod.spec.node_name)) if pod.spec.node_name else None
             name = slurm_name(pod)
             in_slurm = (True, snapshot.nodes.get(name), snapshot.deadlines.get(name)) if snapshot else ()
@@ -89,9 +97,8 @@ class WorkerControl:
 
     async def adopt(self, revision: str) -> None:
         """Take in matching orphans. One that Moorage did not make counts as current, so that it is not replaced."""
-        for pod in cluster.pods_of(self._ctx, self._node_set, SLURMD):
-            if names.SLOT in pod.metadata.annotations and pod.controller:
-                continue
+        key = self._node_set.namespace, SLURMD.name, self._node_set.name
+        for pod in self._ctx.find(Pod, _unadopted_by_role, key):
             metadata: Manifest = {}
             if pod.controller is None and pod.name.startswith(f"{self._node_set.name}-"):
                 owners = [owner.to_manifest() for owner in pod.metadata.owner_references]
@@ -101,7 +108,7 @@ class WorkerControl:
                 metadata |= {"annotations": self._adoption_annotations(pod), "labels": {names.REVISION_HASH: revision}}
             if metadata and not pod.deleting:
                 await self._ctx.patch(pod, {"metadata": metadata})
-        if kept := sum(names.EARLIER_HASH in pod.metadata.annotations for pod in self._ctx.children(Pod)):
+        if kept := len(self._ctx.find(Pod, _inherited_by_owner, self._node_set.metadata.uid)):
             note = f"Slinky made {kept} of the workers, which an edit of their fields will update"
             adoption.note_spared(self._ctx, note)
 
