@@ -11,10 +11,10 @@ from moorage.capacity.api import names as capacity
 from moorage.capacity.api import topology
 from moorage.images.recipes import DEFAULT_SLURM
 from tests.support import documents
-from tests.support.sandbox import equal, new_cluster, until
+from tests.support.sandbox import equal, new_cluster, new_sandbox, until
 from tests.support.yard import pod_spec
 
-pytestmark = pytest.mark.campaign
+pytestmark = [pytest.mark.campaign, pytest.mark.own_sandbox]
 
 HALL, RACK = "example.com/hall", "example.com/rack"
 RACKS = {"node1": "1", "node2": "Rack_B.2", "node3": "1", "node4": "Rack_B.2"}
@@ -35,8 +35,13 @@ def configure(box, **settings):
 
 
 @pytest.fixture(scope="module")
+def box():
+    with new_sandbox("--nodes", "4") as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
 def racks(box):
-    box.up("--nodes", "4")
     for node, rack in RACKS.items():
         box.kubectl("label", "--overwrite", "node", node, f"{HALL}=east", f"{RACK}={rack}")
     configure(box, levels=[HALL, RACK])
@@ -50,14 +55,9 @@ def racks(box):
         }
         for node in ("node3", "node4")
     ]
-    try:
-        with new_cluster(box, ballast) as here:
-            here.kubectl("wait", "--for=condition=Ready", "pods", "--all", "--timeout=2m")
-            yield box
-    finally:
-        box.kubectl("delete", "-n", capacity.HOME, "configmap", "moorage-config")
-        box.kubectl("label", "nodes", "--all", f"{HALL}-", f"{RACK}-")
-        box.kubectl("uncordon", *RACKS)
+    with new_cluster(box, ballast) as here:
+        here.kubectl("wait", "--for=condition=Ready", "pods", "--all", "--timeout=2m")
+        yield box
 
 
 def racks_of(nodes):

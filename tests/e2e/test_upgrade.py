@@ -205,6 +205,10 @@ async def test_a_job_whose_record_was_lost_before_any_hook_had_noted_it_runs(sit
     hpc, operator, state = site.hpc, Cluster(site.box, "moorage-system"), "/var/spool/slurmctld/*"
     await until(lambda: slurmctld(hpc) != site.slurmctld)
     await settles(hpc)
+    (site.box.state.shared / "finish").touch()  # or, run alone, it would find the workers draining
+    for earlier in {site.running, *site.waiting} & queue(hpc).keys():
+        await completes(hpc, earlier)
+    await hpc.settles()
     job = await until(lambda: sbatch(hpc, "--hold", SCRATCH, "true"))
     hpc.shell(f"cp {state}/burst_buffer_lua_state /run/slurmctld/earlier", on=SLURMCTLD)
     operator.kubectl("scale", "deployment/moorage-operator", "--replicas=0")

@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from moorage import parts
@@ -33,10 +33,16 @@ class Mortal:
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors)
 
     def doom(self, writes):
-        """0 lifts the sentence."""
-        self._process.stdin.write(b"%d\n" % writes)
-        self._process.stdin.flush()
-        assert self._process.stdout.readline() == b"so be it\n", self.log.read_text()[-2000:]
+        assert self._tell(writes), self.log.read_text()[-2000:]
+
+    def spare(self):
+        """Lifts the sentence. Returns False if that comes too late."""
+        return self._tell(0)
+
+    def _tell(self, writes):
+        with suppress(BrokenPipeError):
+            os.write(self._process.stdin.fileno(), b"%d\n" % writes)
+        return self._process.stdout.readline() == b"so be it\n"
 
     @property
     def dead(self):

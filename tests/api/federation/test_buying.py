@@ -315,7 +315,7 @@ async def test_a_crash_after_any_write_ends_in_one_contract_and_then_in_none(buy
         await buyer.delete(Solver, "s")
         await agree_that_it_is_over(buyer, seller)
         reviving.cancel()
-        operator.doom(0)
+        assert operator.spare()
         await soon(lambda: admits(buyer))
 
 

@@ -36,7 +36,7 @@ async def hand_over(yard, mortal, name, share, writes, **spec):
     await yard.start(name, share, claims="r", **spec)
     await soon(lambda: mortal.dead)
     await restart(mortal, yard.client)
-    mortal.doom(0)
+    assert mortal.spare()
     await soon(has_arrived)
 
 

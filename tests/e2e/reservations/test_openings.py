@@ -64,8 +64,7 @@ async def lend(yard, classes, number):
 async def restarted(mortal, client, seen, owners):
     """Returns when an operator was at work again, or 0 if this one has lived to see all owners bound."""
     await soon(lambda: mortal.dead or seen.bound_at.keys() >= owners)
-    if not mortal.dead:
-        mortal.doom(0)
+    if mortal.spare():
         return 0
     size = mortal.log.stat().st_size
     await restart(mortal, client)
