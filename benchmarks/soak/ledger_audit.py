@@ -52,7 +52,8 @@ def _violations(nodes, all_pods, holds):
     for slot in slots.values():
         promised[slot.node] += slot.size["cpu"]
     for pod in all_pods:
-        if not (pod.finished or pods.slot_of(pod) in slots or evictable.terms_of(pod)):
+        is_within = pods.slot_of(pod) in (*slots, f"calendar/{pod.spec.node_name}") or evictable.terms_of(pod)
+        if not (pod.finished or is_within):
             promised[pod.spec.node_name] += pods.demand(pod)["cpu"]
         if "didn't have enough resource" in pod.status.message:
             yield f"{pod.key}: {pod.status.message}"

@@ -186,6 +186,9 @@ async def test_jobs_whose_launch_slurmctld_had_yet_to_record_run_once_at_a_time_
     site.shell(f"pkill -STOP ^slurmctld; cp /run/slurmctld/earlier {state}", on=POD)
     (load.results / "down").touch()
     await crash(site)
+    # Slurm's pause after a requeue outlasts the earlier run's slurmstepd, and `all_complete` cuts that pause short.
+    for worker in site.workers():
+        await until(lambda worker=worker: not site.shell("pgrep -f '^slurmstepd.*batch'", on=worker, check=False))
 
     await load.all_complete()
     assert {state for state, _ in site.slurm_nodes().values()} == {"idle"}

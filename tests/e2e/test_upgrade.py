@@ -214,7 +214,8 @@ async def test_a_job_whose_record_was_lost_before_any_hook_had_noted_it_runs(sit
     operator.kubectl("scale", "deployment/moorage-operator", "--replicas=0")
     await until(lambda: equal(operator.get("pods", "-l", "app.kubernetes.io/name=moorage-operator"), []))
     hpc.shell(f"scontrol release {job}", user="researcher")
-    await until(lambda: hpc.shell(f"grep -c staging-in {state}/job_state", on=SLURMCTLD))
+    save = f"scontrol update JobId={job} Comment=saved"  # a stage-in alone does not make slurmctld save its jobs
+    await until(lambda: hpc.shell(f"{save}; grep -c staging-in {state}/job_state", on=SLURMCTLD))
 
     forget = f"rm {state}/hash.*/job.{job}/script.dw-owner; cp /run/slurmctld/earlier {state}/burst_buffer_lua_state"
     hpc.shell(f"pkill -STOP ^slurmctld; {forget}; pkill -KILL ^slurmctld", on=SLURMCTLD, check=False)

@@ -7,7 +7,7 @@ import msgspec
 from moorage.kube.model.builtin import Node, Pod
 from moorage.slurm.api import Accounting, Controller, LoginSet, NodeSet, RestApi, SshCertificateRequest, Token, names
 from moorage.slurm.plan.snapshot import Job, SlurmNode
-from moorage.slurm.plan.worker import Worker
+from moorage.slurm.plan.worker import STATE_CONDITION, Worker
 
 NOW = datetime(2027, 1, 1, 12, tzinfo=UTC)
 STARTED = NOW - timedelta(hours=1)
@@ -55,13 +55,15 @@ def host(name="node1", labels=None, annotations=None, conditions=None, **spec):
     return Node.from_manifest(Node.manifest(name, metadata, spec=spec, status={"conditions": conditions}))
 
 
-def pod_status(*, ready=True, started=True, phase="Running"):
+def pod_status(*, ready=True, started=True, phase="Running", noted=()):
+    """`noted` are the states of its Slurm node that it has conditions for."""
+    states = [{"type": STATE_CONDITION + each, "status": "True"} for each in noted]
     since = f"{STARTED:%FT%TZ}"
     state = {"running": {"startedAt": since}} if phase == "Running" else {"waiting": {"reason": "ContainerCreating"}}
     slurmd = {"name": "slurmd", "started": started, "ready": ready, "state": state}
     return {
         "phase": phase,
-        "conditions": [{"type": "Ready", "status": str(ready), "lastTransitionTime": since}],
+        "conditions": [{"type": "Ready", "status": str(ready), "lastTransitionTime": since}, *states],
         "containerStatuses": [{**slurmd, "image": "", "imageID": "", "restartCount": 0}],
     }
 

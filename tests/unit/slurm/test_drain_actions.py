@@ -69,7 +69,15 @@ def test_a_record_that_slurm_refuses_goes_with_its_pod():
 
 @pytest.mark.parametrize(("reason", "renewed"), [("CoreSpec differ", True), ("Low RealMemory", False)])
 def test_a_record_with_another_workers_cores_is_renewed(reason, renewed):
-    assert next_actions(worker(0, "IDLE+DRAIN+INVALID_REG", reason=reason), SERVE, Policy()).delete_record is renewed
+    refused = worker(0, "IDLE+DRAIN+INVALID_REG", reason=reason, noted=["Invalid"])
+
+    assert next_actions(refused, SERVE, Policy()).delete_record is renewed
+
+
+def test_that_waits_until_the_pod_shows_that_it_had_a_record_or_it_would_never_be_replaced():
+    starting = worker(0, "IDLE+DRAIN+INVALID_REG", reason="CoreSpec differ", ready=False, started=False)
+
+    assert not next_actions(starting, SERVE, Policy()).delete_record
 
 
 @pytest.mark.parametrize("reason", ["", "none", "Could not unpack gres data", "Failed to set topology 'a:b'", OURS])
@@ -113,7 +121,7 @@ def test_a_refused_record_is_renewed_only_if_it_comes_from_another_host(last_hos
     comment = f'{{"namespace":"hpc","podName":"w-0","node":"{last_host}"}}'
     node = slurm_node(state="IDLE+DRAIN+INVALID_REG", reason="gres/gpu:a100 count too low (0 < 1)", comment=comment)
 
-    actions = next_actions(replace(worker(0, on=host()), node=node), SERVE, Policy())
+    actions = next_actions(replace(worker(0, on=host(), noted=["Invalid"]), node=node), SERVE, Policy())
 
     assert (actions.delete_record, actions.node_changes) == (renewed, {})
 

@@ -242,8 +242,11 @@ def _is_renamed(worker: Worker) -> bool:
 
 
 def _has_anothers_record(worker: Worker) -> bool:
-    """Slurm refuses it for differing from an earlier worker, which had another host or other cores of this one."""
-    if worker.node is None or not worker.node.refused or not worker.pod.spec.node_name:
+    """Slurm refuses it for differing from an earlier worker, which had another host or other cores of this one.
+
+    Only a pod that is `once_known` is replaced when its record has gone.
+    """
+    if worker.node is None or not worker.node.refused or not worker.once_known:
         return False
     has_moved = node_records.last_host(worker.node) not in ("", worker.pod.spec.node_name)
     return has_moved or worker.node.reason.startswith("CoreSpec")

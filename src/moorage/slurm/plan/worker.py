@@ -115,10 +115,14 @@ class Worker:
         return is_slurms and self.registered and "DRAIN" in self.node.state
 
     @property
+    def once_known(self) -> bool:
+        """Its pod shows that Slurm has had a record of it."""
+        return any(each.type.startswith(STATE_CONDITION) for each in self.pod.status.conditions)
+
+    @property
     def forgotten(self) -> bool:
         """Slurm once had this node and has it no more, so its record was deleted, which Slurm refuses under a job."""
-        once_known = any(each.type.startswith(STATE_CONDITION) for each in self.pod.status.conditions)
-        return self.slurm_answers and self.node is None and once_known
+        return self.slurm_answers and self.node is None and self.once_known
 
     @property
     def unregistered_at(self) -> datetime | None:
