@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from benchmarks.figures import Figure
 from moorage.capacity.api import Hold, State
-from moorage.capacity.plan import evictable, pods
+from moorage.capacity.plan import evictable, pods, pools
 from moorage.errors import MoorageError
 from moorage.kube.client import wire
 from moorage.kube.model import units
@@ -52,7 +52,7 @@ def _violations(nodes, all_pods, holds):
     for slot in slots.values():
         promised[slot.node] += slot.size["cpu"]
     for pod in all_pods:
-        is_within = pods.slot_of(pod) in (*slots, f"calendar/{pod.spec.node_name}") or evictable.terms_of(pod)
+        is_within = pods.slot_of(pod) in (*slots, pools.shared_id(pod.spec.node_name)) or evictable.terms_of(pod)
         if not (pod.finished or is_within):
             promised[pod.spec.node_name] += pods.demand(pod)["cpu"]
         if "didn't have enough resource" in pod.status.message:

@@ -44,10 +44,11 @@ async def test_scaling_out_adds_a_node_that_takes_jobs_and_scaling_in_lets_them_
 
 
 async def test_raising_replicas_again_cancels_the_drain(slurm):
+    """Both workers get each change in one request."""
     _, finish = await slurm.start_job("--nodes=2")
     before = uids(slurm)
-    await scale(slurm, 1, "Draining")
-    await until(lambda: equal(slurm.slurm_nodes()["worker-1"][0], "draining"))
+    await scale(slurm, 0, "Draining")
+    await until(lambda: equal(set(slurm.slurm_nodes().values()), {("draining", "slurm-operator: scaled in")}))
 
     await scale(slurm, 2)
 

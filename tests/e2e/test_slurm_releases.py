@@ -200,6 +200,14 @@ async def test_a_refusal_comes_in_slurms_words_and_keeps_no_reserved_worker_from
     await site.settles()
 
 
+async def test_one_request_changes_several_nodes(site, upgrade):
+    with rest_client(site) as slurm:
+        await slurm.update_nodes([*site.workers()], {"state": ["DRAIN"], "reason": "both"})
+        assert [*site.slurm_nodes().values()] == [("drained", "both")] * 2
+        await slurm.update_nodes([*site.workers()], {"state": ["UNDRAIN"], "reason": "none"})
+    await site.settles()
+
+
 async def test_a_cordoned_worker_is_drained_and_comes_back(site, upgrade):
     site.kubectl("annotate", "pod", "worker-0", f"{CORDON}=true")
     await until(lambda: equal(site.slurm_nodes()["worker-0"], ("drained", "slurm-operator: pod worker-0 is cordoned")))
