@@ -25,7 +25,7 @@ async def start(cluster: MiniCluster, ctx: Context) -> Job:
         _own(Pod, names.services_pod(cluster), cluster, ctx)
     objects = children.of(cluster, ctx.provided(ClusterNetwork), edits.record(cluster.spec))
     scripts, service, *_, job = objects  # the others follow the Job
-    await together([ctx.apply_large(scripts), ctx.share(service), _provide_key(cluster, ctx)])
+    await together([ctx.apply(scripts), ctx.share(service), _provide_key(cluster, ctx)])
     if cluster.spec.moorage.directives:
         job["spec"]["template"] = await ctx.provided(StorageExtension).prepare(cluster, job["spec"]["template"], ctx)
     async with gang.turn(cluster, ctx):

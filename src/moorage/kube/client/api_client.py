@@ -128,19 +128,11 @@ class Client:
         ]
 
     async def create(
-        self,
-        kind: type[R],
-        manifest: Manifest,
-        *,
-        dry_run: bool = False,
-        metadata_only: bool = False,
-        on_warning: OnWarning = None,
+        self, kind: type[R], manifest: Manifest, *, dry_run: bool = False, on_warning: OnWarning = None
     ) -> R:
         path = kind.api.path(manifest["metadata"].get("namespace", ""))
         query = {"fieldValidation": "Strict"} | ({"dryRun": "All"} if dry_run else {})
-        accept = _METADATA.format("") if metadata_only else _JSON
-        reply = await self.request("POST", path, manifest, query=query, accept=accept, on_warning=on_warning)
-        return wire.decode(kind, reply)
+        return wire.decode(kind, await self.request("POST", path, manifest, query=query, on_warning=on_warning))
 
     async def dry_run_create(self, kind: type[Resource], manifest: Manifest) -> Refused | None:
         """Why the server would refuse to create an object like this one, of whatever name."""

@@ -204,13 +204,6 @@ class Context:
         owners = [owner.as_owner(controller=False) for owner in shared_by] or [self.subject.as_owner()]
         await together(self._apply(manifest, owners) for manifest in manifests)
 
-    async def apply_large(self, manifest: Manifest) -> None:
-        """Like `apply`, for a child that loses nothing by keeping a field which a later version of it lacks.
-
-        A new one is simply created, since the server parses what is applied as YAML, at several times the cost.
-        """
-        await self._apply(manifest, [self.subject.as_owner()], may_create=True)
-
     async def share(self, manifest: Manifest) -> None:
         """Apply a child that any number of resources of this kind may want, and that lasts as long as any of them.
 
@@ -322,9 +315,7 @@ class Context:
     ) -> None:
         await events.record(self.client, about or self.subject, reason, message, warning=warning)
 
-    async def _apply(
-        self, manifest: Manifest, owners: list[Manifest], only_if: Manifest | None = None, *, may_create: bool = False
-    ) -> None:
+    async def _apply(self, manifest: Manifest, owners: list[Manifest], only_if: Manifest | None = None) -> None:
         kind, name = self._owns[manifest["apiVersion"], manifest["kind"]], manifest["metadata"]["name"]
         self.keep(kind, name)
         made_for = f"{owners[0]['kind']}/{owners[0]['name']}" if "controller" in owners[0] else owners[0]["kind"]
@@ -347,9 +338,6 @@ class Context:
             wanted["metadata"] |= {"uid": live.metadata.uid, **(only_if or {})}
         else:
             await self._check_still_there()
-            if may_create:
-                self._written(await self.client.create(kind, wanted, metadata_only=kind.metadata_only), "created")
-                return
             # The cache may lag. No object has this version, so the apply can create but never overwrite.
             wanted["metadata"]["resourceVersion"] = "1"
         reply = await self.client.apply(wanted, api=kind.api, metadata_only=kind.metadata_only)
