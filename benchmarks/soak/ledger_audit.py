@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 
 from benchmarks.figures import Figure
@@ -48,15 +48,15 @@ def _violations(nodes, all_pods, holds):
     Backfill runs within what is held.
     """
     slots = {slot.id: slot for hold in holds for slot in hold.status.slots if slot.state is State.HELD}
-    promised = Counter()
+    promised = defaultdict(dict)
     for slot in slots.values():
-        promised[slot.node] += slot.size["cpu"]
+        promised[slot.node][f"slot {slot.id}"] = slot.size["cpu"]
     for pod in all_pods:
         is_within = pods.slot_of(pod) in (*slots, pools.shared_id(pod.spec.node_name)) or evictable.terms_of(pod)
         if not (pod.finished or is_within):
-            promised[pod.spec.node_name] += pods.demand(pod)["cpu"]
+            promised[pod.spec.node_name][str(pod.key)] = pods.demand(pod)["cpu"]
         if "didn't have enough resource" in pod.status.message:
             yield f"{pod.key}: {pod.status.message}"
     for node in nodes:
-        if node.ready and promised[node.name] > 1000 * units.quantity(node.status.allocatable["cpu"]):
-            yield f"{node.name} has promised {promised[node.name]}m cpu"
+        if node.ready and sum(promised[node.name].values()) > 1000 * units.quantity(node.status.allocatable["cpu"]):
+            yield f"{node.name} has promised more cpu than it has, in thousandths: {promised[node.name]}"
