@@ -24,6 +24,7 @@ async def test_an_update_drains_many_workers_with_one_request_and_asks_few_times
         requests = stage.slurm.requests
         assert 0 < requests["POST", "nodes"] + requests["POST", "node"] <= WORKERS + WORKERS // 8
         assert requests["GET", "node"] <= 4 * WORKERS
+        await stage.delete(NodeSet, "w")  # or it would replace its workers when their records are cleared
 
 
 @pytest.mark.parametrize("scenario", flux.SCENARIOS, ids=str)
