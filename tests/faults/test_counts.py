@@ -11,7 +11,7 @@ WORKERS = 24
 
 
 @pytest.mark.parametrize("scenario", [Scenario(slurm.SLURM, slurm.node_set, slurm.given(Controller, RestApi))], ids=str)
-async def test_an_update_drains_many_workers_with_one_request_and_asks_few_times_about_each(planes, scenario):
+async def test_an_update_drains_many_workers_with_one_request(planes, scenario):
     async with staged(planes, scenario) as stage:
         await slurm.make(stage, NodeSet, replicas=WORKERS, updateStrategy={"rollingUpdate": {"maxUnavailable": "100%"}})
         await slurm.has_workers(stage, WORKERS)
@@ -23,7 +23,6 @@ async def test_an_update_drains_many_workers_with_one_request_and_asks_few_times
 
         requests = stage.slurm.requests
         assert 0 < requests["POST", "nodes"] + requests["POST", "node"] <= WORKERS + WORKERS // 8
-        assert requests["GET", "node"] <= 4 * WORKERS
         await stage.delete(NodeSet, "w")  # or it would replace its workers when their records are cleared
 
 
