@@ -60,10 +60,12 @@ class Relocation:
             is_void = host not in open_to_us or move.slot not in slots
             if is_void if move.node_set == self._node_set.name else not self._ctx.get(NodeSet, move.node_set):
                 del self._moves[host]
+        ranked = _movable(slots, workers, wanted)
         for job, hosts in tied:
             missing = max(1, job.node_count.number) - len(hosts & (served | self._moves.keys()))
             choices = sorted(hosts & open_to_us - self._moves.keys())
-            movable = [slot for slot in _movable(slots, workers, wanted) if slot not in self.destinations]
+            moving = self.destinations
+            movable = [slot for slot in ranked if slot not in moving]
             if 0 < missing <= min(len(choices), len(movable)):
                 self._moves |= {choices[n]: _Move(self._node_set.name, movable[n]) for n in range(missing)}
 
