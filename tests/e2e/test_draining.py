@@ -43,12 +43,15 @@ async def test_scaling_out_adds_a_node_that_takes_jobs_and_scaling_in_lets_them_
     await until(lambda: equal((set(slurm.workers()), set(slurm.slurm_nodes())), ({"worker-0", "worker-1"},) * 2))
 
 
-async def test_raising_replicas_again_cancels_the_drain(slurm):
-    """Both workers get each change in one request."""
+@pytest.mark.parametrize("left", [0, 1])
+async def test_raising_replicas_again_cancels_the_drain(slurm, left):
+    """Where both workers drain, they get each change in one request."""
     _, finish = await slurm.start_job("--nodes=2")
     before = uids(slurm)
-    await scale(slurm, 0, "Draining")
-    await until(lambda: equal(set(slurm.slurm_nodes().values()), {("draining", "slurm-operator: scaled in")}))
+    await scale(slurm, left, "Draining")
+    await until(
+        lambda: equal([*slurm.slurm_nodes().values()].count(("draining", "slurm-operator: scaled in")), 2 - left)
+    )
 
     await scale(slurm, 2)
 

@@ -39,8 +39,7 @@ async def reserve_ends(
         return unreserved
     prefix = lifetimes.prefix(node_set)
     present = {each.name for each in connection.snapshot.reservations if each.name.startswith(prefix)}
-    has_ends = await plan(workers, lambda: any(each.end for each in workers))
-    if not (present or has_ends):
+    if not present and not await plan(workers, lambda: any(each.end for each in workers)):
         return unreserved
     limits = lifetimes.TimeLimits(demand.waiting_jobs(connection.snapshot, ctx.now))
     wanted = lifetimes.reservations(node_set, workers, limits, ctx.now)

@@ -1,8 +1,9 @@
-"""Reconciles a NodeSet: looks at Kubernetes and Slurm once, lets `plan` decide, and has `WorkerControl` write."""
+"""Reconciles a NodeSet: looks at Kubernetes and Slurm once, lets `plan` decide, and writes what follows."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -34,8 +35,10 @@ from moorage.slurm.control.extension import HealthExtension, HostExtension, Spar
 from moorage.slurm.control.hardware import measure
 from moorage.slurm.control.planning import plan
 from moorage.slurm.control.relocation import Relocation
+from moorage.slurm.control.worker_creation import Creation
 from moorage.slurm.control.worker_domains import Steering
-from moorage.slurm.control.workers import WorkerControl
+from moorage.slurm.control.worker_sync import WorkerSync
+from moorage.slurm.control.workers import adopt, observe
 from moorage.slurm.plan import containers, demand, drain, hardware, members, report, validation, versions
 from moorage.slurm.plan.drain import Policy
 from moorage.slurm.plan.members import Members
@@ -70,9 +73,8 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     revision = digest(inputs)
 
     connection = await cluster.connect(ctx, info.controller)
-    control = WorkerControl(node_set, connection, ctx)
-    await control.adopt(revision)
-    workers = await control.workers()
+    await adopt(node_set, revision, ctx)
+    workers = await observe(connection, ctx)
     unmeasured = hardware.is_due(node_set, info.gres_conf)
     window = ctx.provided(WindowExtension).window(node_set, ctx) if node_set.spec.moorage.reservation else None
     in_slurm = await windows.sync(node_set, info.controller, window, connection, ctx)
@@ -88,10 +90,10 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     intents = await plan(
         workers, drain.intents, node_set, wanted.slots, workers, update_to, ctx.now, unreserved, displaced, moving
     )
+    control = WorkerSync(node_set, connection, ctx)
     await control.sync(workers, intents, _policy(node_set, template, version, placed_by_labels=bool(steering)))
     await control.sync_podless_nodes(wanted.slots, workers)
     await spares.assign(node_set, workers, ctx)
-    control.steer = lambda slot, pod: relocation.sent(slot, pod) or (steering.steered(slot, pod) if steering else pod)
     await relocation.free_stuck(workers)
     if steering:
         await steering.free_stuck(wanted.slots, workers)
@@ -100,12 +102,13 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
         await lifetimes.update_requests(workers, needed, ctx)
     if node_set.spec.moorage.reservation and connection.rest_apis:
         template = build.starting_drained(template)
+    creation = Creation(node_set, partial(_steered, relocation, steering), ctx)
     # While Slurm does not answer, it could not be told when a backfill worker must go.
     if not (hold or (node_set.spec.moorage.backfill and needed is None)):
         allowed = [slot for slot in wanted.slots if not displaced or build.pod_name(node_set, slot) not in displaced]
         vacant = await plan(workers, members.to_create, node_set, allowed, workers)
         possible = vacant if info.controller.spec.external else gpus.configured(node_set, vacant, info.gres_conf)
-        await control.create(possible, template, revision, needed or {})
+        await creation.create(possible, template, revision, needed or {})
         hold = report.without_gres_conf(info.controller) if possible != vacant else None
     await _record_revision(node_set, revision, inputs, workers, ctx)
     measured = await measure(node_set, info.gres_conf, [each for each in workers if each.revision == revision], ctx)
@@ -118,6 +121,7 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     ready = (
         hold
         or control.failure
+        or creation.failure
         or unlisted
         or await plan(workers, report.readiness, status, workers, intents, connection, rolling)
     )
@@ -152,8 +156,7 @@ async def _remove_workers(node_set: NodeSet, controller: Controller, ctx: Contex
     with suppress(Refused):  # as in a namespace that is being deleted, where the drain must go on
         await borrowing.follow(node_set, controller, ctx)
     connection = await cluster.connect(ctx, controller)
-    control = WorkerControl(node_set, connection, ctx)
-    workers = await control.workers()
+    control, workers = WorkerSync(node_set, connection, ctx), await observe(connection, ctx)
     intents = drain.intents(node_set, (), workers, None, ctx.now)
     await control.sync(workers, intents, Policy(node_set.spec.workload_disruption_protection))
     await lifetimes.reserve_ends(node_set, controller, [each for each in workers if each.evict_at], connection, ctx)
@@ -182,6 +185,10 @@ async def _provide_ssh(node_set: NodeSet, ctx: Context) -> str:
         return ""
     config = build.ssh_config(node_set)
     return digest(await ssh.provide(ctx, node_set, config, spec.sssd_conf_ref, "spec.ssh.sssdConfRef"))
+
+
+def _steered(relocation: Relocation, steering: Steering | None, slot: str, pod: Manifest) -> Manifest:
+    return relocation.sent(slot, pod) or (steering.steered(slot, pod) if steering else pod)
 
 
 def _policy(node_set: NodeSet, template: Manifest, version: versions.Version, *, placed_by_labels: bool) -> Policy:

@@ -2,22 +2,19 @@
 
 import time
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from moorage.capacity import predicates, quota
-from moorage.capacity.api.amounts import A_POD
-from moorage.kube.errors import Conflict, NotFound
+from moorage.capacity import predicates
 from moorage.kube.model import Key, Manifest
 from moorage.kube.model.builtin import Node, Pod
 from moorage.kube.runtime import Context
 from moorage.slurm.api import Controller, NodeSet, names
-from moorage.slurm.api.reasons import Reason
 from moorage.slurm.control.extension import HostExtension
-from moorage.slurm.control.worker_domains import STUCK_SECONDS, free_on
+from moorage.slurm.control.worker_domains import delete_if_stuck, free_on
 from moorage.slurm.plan import demand, worker_domains
 from moorage.slurm.plan.snapshot import Job, Snapshot
 from moorage.slurm.plan.worker import Worker
+from moorage.slurm.plan.worker_domains import Host, Needs
 
 _RETRY_SECONDS = 300
 
@@ -77,14 +74,11 @@ class Relocation:
         return {**pod, "metadata": metadata, "spec": predicates.pinned(pod["spec"], host)}
 
     async def free_stuck(self, workers: Iterable[Worker]) -> None:
-        """The scheduler knows of more than was checked here, such as volumes. The next pod may go anywhere."""
-        for pod in (each.pod for each in workers if names.DESTINATION in each.pod.metadata.annotations):
-            is_stuck = not (pod.spec.node_name or pod.deleting) and pod.unschedulable
-            if is_stuck and self._ctx.has_lasted(pod.metadata.uid, STUCK_SECONDS):
-                with suppress(Conflict, NotFound):
-                    await self._ctx.delete(pod, unchanged=True)
-                    self._not_before[host := _host_of(pod)] = time.monotonic() + _RETRY_SECONDS
-                    await self._ctx.event(Reason.WORKER_REMOVED, f"deleted pod {pod.name}: {host} does not take it")
+        """The next pod may go anywhere."""
+        for pod in (each.pod for each in workers):
+            host = pod.metadata.annotations.get(names.DESTINATION)
+            if host and await delete_if_stuck(pod, f"{host} does not take it", self._ctx):
+                self._not_before[host] = time.monotonic() + _RETRY_SECONDS
 
     def _tied_jobs(self, snapshot: Snapshot) -> list[tuple[Job, frozenset[str]]]:
         """Those that a worker of this set could run, each with its hosts."""
@@ -97,13 +91,8 @@ class Relocation:
         if (left := self._not_before.get(host, 0) - time.monotonic()) > 0:
             self._ctx.wake_in(left)
             return False
-        node, spec = self._ctx.get(Node, Key("", host)), template["spec"]
-        if not (node and node.schedulable and predicates.accepts(node, spec)):
-            return False
-        free, has_worker = self._ctx.memoize(free_on, host)
-        is_alone = predicates.is_anti_affine(spec, template["metadata"]["labels"], required_only=True)
-        need = quota.demand_of(spec, "limits", "requests") + A_POD
-        return not (has_worker and is_alone) and all(free[name] >= amount for name, amount in need.items())
+        node = self._ctx.get(Node, Key("", host))
+        return bool(node and Needs.of(template).fitting(Host(node, *self._ctx.memoize(free_on, host))).in_all)
 
 
 def _host_of(pod: Pod) -> str:

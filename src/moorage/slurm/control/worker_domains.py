@@ -23,7 +23,7 @@ from moorage.slurm.plan import worker_domains as plan
 from moorage.slurm.plan.worker import Worker
 from moorage.slurm.plan.worker_domains import Domains, Host, Room
 
-STUCK_SECONDS = 5
+_STUCK_SECONDS = 5
 """Longer than a hand-over closes a node."""
 
 
@@ -64,19 +64,14 @@ class Steering:
         return plan.sent_to(pod, self._shape, path or self.domains.last.get(name, ()), strictly=False)
 
     async def free_stuck(self, slots: Collection[str], workers: Iterable[Worker]) -> None:
-        """The scheduler knows of more than the room was reckoned by, such as volumes. The next pod may go anywhere."""
+        """The next pod may go anywhere."""
         self._unconfined.intersection_update(slots)
         for worker in workers:
+            domain = worker.pod.metadata.annotations.get(names.DOMAIN)
             if worker.pod.spec.node_name:
                 self._unconfined.discard(worker.slot)
-            elif plan.is_stuck(worker.pod) and self._ctx.has_lasted(worker.pod.metadata.uid, STUCK_SECONDS):
-                with suppress(Conflict, NotFound):
-                    await self._ctx.delete(worker.pod, unchanged=True)
-                    self._unconfined.add(worker.slot)
-                    domain = worker.pod.metadata.annotations[names.DOMAIN]
-                    await self._ctx.event(
-                        Reason.WORKER_REMOVED, f"deleted pod {worker.pod.name}: no host in {domain} takes it"
-                    )
+            elif domain and await delete_if_stuck(worker.pod, f"no host in {domain} takes it", self._ctx):
+                self._unconfined.add(worker.slot)
 
     def to_remember(self, slots: Collection[str], workers: Iterable[Worker]) -> dict[str, str] | None:
         return plan.to_remember(self._node_set, self._shape, slots, workers) or None
@@ -97,6 +92,17 @@ class Steering:
             if not pod.spec.node_name:
                 room.take(self._path_of(pod))
         return room
+
+
+async def delete_if_stuck(pod: Pod, cause: str, ctx: Context) -> bool:
+    """For a pod that was sent somewhere. The scheduler knows of more than was checked for that, such as volumes."""
+    is_stuck = pod.unschedulable and not (pod.spec.node_name or pod.deleting)
+    if is_stuck and ctx.has_lasted(pod.metadata.uid, _STUCK_SECONDS):
+        with suppress(Conflict, NotFound):
+            await ctx.delete(pod, unchanged=True)
+            await ctx.event(Reason.WORKER_REMOVED, f"deleted pod {pod.name}: {cause}")
+            return True
+    return False
 
 
 def free_on(ctx: Context, name: str) -> tuple[Amounts, bool]:

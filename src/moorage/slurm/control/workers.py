@@ -1,64 +1,58 @@
-"""The writes of a NodeSet's pass, to its pods and to Slurm."""
+"""Finds the workers of a NodeSet, and adopts the pods that should be among them."""
 
-import asyncio
-import json
-import logging
-from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from enum import StrEnum
-from functools import partial
-from typing import NamedTuple, TypeVar
-
-from moorage.capacity import predicates
-from moorage.capacity.api import quarantine
-from moorage.capacity.api.names import RESERVATION
 from moorage.framework import adoption
-from moorage.framework.network import ClusterNetwork
-from moorage.kube.cache.store import by_namespace
-from moorage.kube.client import STRATEGIC_PATCH
-from moorage.kube.errors import Conflict, NotFound, Refused, Waiting
-from moorage.kube.model import READY, CommonReason, Condition, Key, Manifest, PassedOn, Reference
+from moorage.kube.model import Key, Manifest
 from moorage.kube.model.builtin import Node, Pod
-from moorage.kube.runtime import Context, together
+from moorage.kube.runtime import Context
 from moorage.slurm.api import NodeSet, names
 from moorage.slurm.api.names import SLURMD, slurm_name
-from moorage.slurm.api.reasons import DrainReason, Reason
-from moorage.slurm.build import worker as build
-from moorage.slurm.control import claims, spares
 from moorage.slurm.control.cluster import Connection
-from moorage.slurm.control.planning import plan, with_pauses
-from moorage.slurm.control.rest import Rejected, Slurm, Unanswered
-from moorage.slurm.plan import backfill, node_records
-from moorage.slurm.plan.drain import Actions, Intent, Policy, as_placeholder, next_actions, set_down
-from moorage.slurm.plan.report import condition_patch
+from moorage.slurm.control.planning import with_pauses
 from moorage.slurm.plan.worker import Worker, slot_of
 
-log = logging.getLogger(__name__)
 
-T = TypeVar("T")
+async def observe(connection: Connection, ctx: Context) -> list[Worker]:
+    snapshot, found = connection.snapshot, []
+    async for pod in with_pauses(ctx.children(Pod)):
+        host = ctx.get(Node, Key("", pod.spec.node_name)) if pod.spec.node_name else None
+        name = slurm_name(pod)
+        in_slurm = (True, snapshot.nodes.get(name), snapshot.deadlines.get(name)) if snapshot else ()
+        found.append(Worker(pod, host, *in_slurm))
+    return found
 
-_CREATE_PER_PASS, _CREATE_AT_ONCE = 1000, 32
-"""A pass looks at every worker, and so had better make many. But a drain waits for its end."""
-_SLURM_CALLS = 8
-_BATCH, _BATCHES_AT_ONCE = 8, 2
-"""Slurm is asked about each node of a batch just before the batch is written. In a large one, answers would age."""
-_NOTHING = Actions()
+
+async def adopt(node_set: NodeSet, revision: str, ctx: Context) -> None:
+    """Take in matching orphans. One that Moorage did not make counts as current, so that it is not replaced."""
+    key = node_set.namespace, SLURMD.name, node_set.name
+    for pod in ctx.find(Pod, _unadopted_by_role, key):
+        metadata: Manifest = {}
+        if pod.controller is None and pod.name.startswith(f"{node_set.name}-"):
+            owners = [owner.to_manifest() for owner in pod.metadata.owner_references]
+            metadata["ownerReferences"] = [*owners, node_set.as_owner()]
+        ours = metadata or (pod.controller and pod.controller.uid == node_set.metadata.uid)
+        if ours and names.SLOT not in pod.metadata.annotations:
+            metadata["annotations"] = _adoption_annotations(node_set, pod, ctx)
+            metadata["labels"] = {names.REVISION_HASH: revision}
+        if metadata and not pod.deleting:
+            await ctx.patch(pod, {"metadata": metadata})
+    if kept := len(ctx.find(Pod, _inherited_by_owner, node_set.metadata.uid)):
+        note = f"Slinky made {kept} of the workers, which an edit of their fields will update"
+        adoption.note_spared(ctx, note)
 
 
-class _Step(NamedTuple):
-    worker: Worker
-    intent: Intent
-    actions: Actions
+def has_pod(node_set: NodeSet, node: str, ctx: Context) -> bool:
+    """Whether this Slurm node has one, of any set of the cluster or of none."""
+    return bool(ctx.find(Pod, _by_slurm_node, (node_set.namespace, node_set.spec.controller_ref.name, node)))
 
-    @property
-    def node(self) -> str:
-        return slurm_name(self.worker.pod)
 
-    @property
-    def needs_confirming(self) -> bool:
-        return bool(self.worker.slurm_answers and self.node and (self.actions.risks_jobs or self.actions.node_changes))
+def _adoption_annotations(node_set: NodeSet, pod: Pod, ctx: Context) -> dict[str, str]:
+    host = ctx.get(Node, Key("", pod.spec.node_name))
+    annotations = {names.SLOT: slot_of(pod), names.EARLIER_HASH: pod.metadata.labels.get(names.REVISION_HASH, "")}
+    if host and host.spec.unschedulable:  # Slinky has cordoned the worker, and that must end with the node's cordon
+        annotations[names.CORDONED_BY_US] = "true"
+    if node_set.spec.per_node and pod.spec.host_network and pod.spec.hostname:
+        annotations[names.SLURM_NODE] = pod.spec.hostname
+    return annotations
 
 
 def _by_slurm_node(pod: Pod) -> list[tuple[str, str, str]]:
@@ -71,248 +65,3 @@ def _unadopted_by_role(pod: Pod) -> list[tuple[str, str, str]]:
 
 def _inherited_by_owner(pod: Pod) -> list[str]:
     return [pod.controller.uid] if names.EARLIER_HASH in pod.metadata.annotations and pod.controller else []
-
-
-class WorkerControl:
-    def __init__(self, node_set: NodeSet, connection: Connection, ctx: Context) -> None:
-        self.failure: Condition | None = None
-        """The first thing that kept a write from being made. The other workers are still handled."""
-        self.steer: Callable[[str, Manifest], Manifest] = lambda _, pod: pod
-        """Is given each new pod, after its slot."""
-        self._node_set = node_set
-        self._connection = connection
-        self._ctx = ctx
-        self._call_limit = asyncio.Semaphore(_SLURM_CALLS)
-        self._batch_limit = asyncio.Semaphore(_BATCHES_AT_ONCE)
-        self._stalled = self._needs_poll = False
-
-    async def workers(self) -> list[Worker]:
-        snapshot, found = self._connection.snapshot, []
-        async for pod in with_pauses(self._ctx.children(Pod)):
-            host = self._ctx.get(Node, Key("", pod.spec.node_name)) if pod.spec.node_name else None
-            name = slurm_name(pod)
-            in_slurm = (True, snapshot.nodes.get(name), snapshot.deadlines.get(name)) if snapshot else ()
-            found.append(Worker(pod, host, *in_slurm))
-        return found
-
-    async def adopt(self, revision: str) -> None:
-        """Take in matching orphans. One that Moorage did not make counts as current, so that it is not replaced."""
-        key = self._node_set.namespace, SLURMD.name, self._node_set.name
-        for pod in self._ctx.find(Pod, _unadopted_by_role, key):
-            metadata: Manifest = {}
-            if pod.controller is None and pod.name.startswith(f"{self._node_set.name}-"):
-                owners = [owner.to_manifest() for owner in pod.metadata.owner_references]
-                metadata["ownerReferences"] = [*owners, self._node_set.as_owner()]
-            ours = metadata or (pod.controller and pod.controller.uid == self._node_set.metadata.uid)
-            if ours and names.SLOT not in pod.metadata.annotations:
-                metadata |= {"annotations": self._adoption_annotations(pod), "labels": {names.REVISION_HASH: revision}}
-            if metadata and not pod.deleting:
-                await self._ctx.patch(pod, {"metadata": metadata})
-        if kept := len(self._ctx.find(Pod, _inherited_by_owner, self._node_set.metadata.uid)):
-            note = f"Slinky made {kept} of the workers, which an edit of their fields will update"
-            adoption.note_spared(self._ctx, note)
-
-    def _adoption_annotations(self, pod: Pod) -> dict[str, str]:
-        host = self._ctx.get(Node, Key("", pod.spec.node_name))
-        annotations = {names.SLOT: slot_of(pod), names.EARLIER_HASH: pod.metadata.labels.get(names.REVISION_HASH, "")}
-        if host and host.spec.unschedulable:  # Slinky has cordoned the worker, and that must end with the node's cordon
-            annotations[names.CORDONED_BY_US] = "true"
-        if self._node_set.spec.per_node and pod.spec.host_network and pod.spec.hostname:
-            annotations[names.SLURM_NODE] = pod.spec.hostname
-        return annotations
-
-    async def sync(self, workers: Sequence[Worker], intents: Sequence[Intent], policy: Policy) -> None:
-        def needs_a_write(pair: tuple[Worker, Intent]) -> bool:
-            return next_actions(*pair, policy) != _NOTHING or bool(condition_patch(pair[0], self._ctx.now))
-
-        due = await plan(workers, lambda: [*filter(needs_a_write, zip(workers, intents, strict=True))])
-        steps = [*filter(None, await together(self._show_state(worker, intent, policy) for worker, intent in due))]
-        risky = [each for each in steps if each.needs_confirming]
-        batches = (self._confirm_and_write(risky[at : at + _BATCH], policy) for at in range(0, len(risky), _BATCH))
-        try:
-            await together([self._write(each for each in steps if not each.needs_confirming), *batches])
-        finally:
-            if self._needs_poll and self._connection.slurm:  # once, since each poll lists every node and job
-                self._ctx.poll_now(self._connection.slurm)
-
-    async def create(
-        self, slots: Sequence[str], template: Manifest, revision: str, time_limits: Mapping[str, float]
-    ) -> None:
-        """The first goes alone, so that a pod that is always refused is refused once and not dozens of times.
-
-        `time_limits` are those of the jobs that backfill workers are started for.
-        """
-        left = deque(slots[:_CREATE_PER_PASS])
-
-        async def create_in_turn() -> None:
-            try:
-                while left:
-                    await self._create(left.popleft(), template, revision, time_limits)
-            finally:
-                left.clear()
-
-        try:
-            if left:
-                await self._create(left.popleft(), template, revision, time_limits)
-            await together(create_in_turn() for _ in range(min(len(left), _CREATE_AT_ONCE)))
-        except Refused as error:
-            self._fail(CommonReason.REFUSED, f"Kubernetes refused a worker: {error}")
-
-    async def sync_podless_nodes(self, slots: Collection[str], workers: Sequence[Worker]) -> None:
-        """A record without a pod must get no job, and goes when its worker has gone for good."""
-        if self._connection.snapshot is None:
-            return
-        node_set = self._node_set
-        hosts = {host.name for host in self._ctx.find(Node, by_namespace, "")} if node_set.spec.per_node else set()
-        obsolete = partial(node_records.obsolete, node_set, wanted=set(slots), hosts=hosts)
-        scaled_in = partial(node_records.scaled_in, node_set)
-
-        async def sync_node(slot: str, name: str, slurm: Slurm) -> None:
-            if (node := await slurm.node(name)) and node.in_service:
-                await slurm.update_node(name, {"state": ["DRAIN"], "reason": DrainReason.NO_POD.in_slurm})
-            elif node and node_records.abandoned(node):
-                await slurm.update_node(name, set_down(node))
-            if node and obsolete(slot, node):
-                await self._delete_record(slurm, name)
-            elif node and scaled_in(node):
-                await slurm.update_node(name, as_placeholder(self._ctx.provided(ClusterNetwork).ipv6))
-
-        own = {worker.node.name for worker in workers if worker.node}
-        await together(
-            self._with_slurm(partial(sync_node, slot, node.name))
-            for slot, node in node_records.podless(node_set, self._connection.snapshot, own)
-            if node.in_service or node_records.abandoned(node) or obsolete(slot, node) or scaled_in(node)
-            if not self._has_pod(node.name)
-        )
-
-    async def _show_state(self, worker: Worker, intent: Intent, policy: Policy) -> _Step | None:
-        """Gives what is to be done next."""
-        with suppress(Conflict, NotFound):  # another pass follows either
-            if conditions := condition_patch(worker, self._ctx.now):
-                patch = {"status": {"conditions": conditions}}
-                pod = await self._ctx.patch(worker.pod, patch, subresource="status", content_type=STRATEGIC_PATCH)
-                worker = replace(worker, pod=pod)
-            return _Step(worker, intent, next_actions(worker, intent, policy))
-        return None
-
-    async def _confirm(self, step: _Step, policy: Policy, slurm: Slurm) -> _Step | None:
-        """The poll may be seconds old, so ask again. Only a poll lists suspended jobs, so it must agree."""
-        worker = step.worker
-        now = replace(worker, node=await slurm.node(step.node))
-        actions = next_actions(now, step.intent, policy)
-        if actions.risks_jobs and now.empty and not (worker.empty or worker.pod.finished):
-            self._needs_poll = True
-            return None
-        return _Step(now, step.intent, actions)
-
-    async def _confirm_and_write(self, steps: Sequence[_Step], policy: Policy) -> None:
-        async with self._batch_limit:
-            confirmed = await together(self._with_slurm(partial(self._confirm, each, policy)) for each in steps)
-            await self._write(filter(None, confirmed))
-
-    async def _write(self, steps: Iterable[_Step]) -> None:
-        """Nodes that need the same change get it in one request."""
-        alike = defaultdict(list)
-        for step in steps:
-            alike[json.dumps(step.actions.node_changes)].append(step)
-        await together(map(self._write_alike, alike.values()))
-
-    async def _write_alike(self, steps: Sequence[_Step]) -> None:
-        async def change_nodes(slurm: Slurm) -> bool:
-            self._needs_poll = True  # even a refused request may have changed some
-            await slurm.update_nodes([each.node for each in marked], changes)
-            return True
-
-        changes, marked = steps[0].actions.node_changes, [*filter(None, await together(map(self._mark, steps)))]
-        if marked and (not changes or await self._with_slurm(change_nodes)):
-            await together(map(self._remove, marked))
-
-    async def _mark(self, step: _Step) -> _Step | None:
-        if not step.actions.metadata:
-            return step
-        with suppress(Conflict, NotFound):
-            pod = await self._ctx.patch(step.worker.pod, {"metadata": step.actions.metadata})
-            return step._replace(worker=replace(step.worker, pod=pod))
-        return None
-
-    async def _remove(self, step: _Step) -> None:
-        async def delete_record(slurm: Slurm) -> bool:
-            await self._delete_record(slurm, step.node)
-            return True
-
-        worker, intent, actions = step
-        if actions.delete_record and not await self._with_slurm(delete_record):
-            return
-        if actions.delete and await self._is_still_unfit(worker, intent):
-            with suppress(Conflict, NotFound):
-                # Only the version that we judged: a pod that has started meanwhile may have a job.
-                await (
-                    self._ctx.delete_within(worker.pod, 0)
-                    if actions.force
-                    else self._ctx.delete(worker.pod, unchanged=True)
-                )
-                await self._ctx.event(Reason.WORKER_REMOVED, f"deleted pod {worker.pod.name}: {intent.reason}")
-
-    async def _is_still_unfit(self, worker: Worker, intent: Intent) -> bool:
-        """A cache that lags would have each new worker removed from a host that is back in service."""
-        if worker.host is None or intent.reason not in (DrainReason.QUARANTINED, DrainReason.HOST_LOST):
-            return True
-        host = await self._ctx.fetch(Node, worker.host.key)
-        return host is None or bool(quarantine.by_trouble(host))
-
-    async def _create(self, slot: str, template: Manifest, revision: str, time_limits: Mapping[str, float]) -> None:
-        node_set, ctx = self._node_set, self._ctx
-        pin = slot if node_set.spec.per_node else node_set.status.ordinal_to_node.get(slot)
-        host = ctx.get(Node, Key("", pin)) if pin and (node_set.spec.per_node or node_set.spec.pin_to_node) else None
-        if host and not predicates.selects(template["spec"], host):
-            host = None
-        pod = build.pod(node_set, template, revision, slot, host)
-        if node_set.spec.moorage.backfill:
-            pod = backfill.with_request(pod, time_limits)
-        if spare := ctx.state(spares.Chosen, of=node_set).get(slot):
-            pod["metadata"]["labels"][RESERVATION] = spare
-        if ctx.get(Pod, pod["metadata"]["name"]):
-            self._fail(CommonReason.NAME_TAKEN, f"pod {pod['metadata']['name']} exists, and is not this NodeSet's")
-            return
-        if self._has_pod(name := pod["spec"]["hostname"]):
-            self._fail(CommonReason.NAME_TAKEN, f"another pod of the cluster is already the Slurm node {name}")
-            return
-        try:
-            await claims.provide(node_set, slot, ctx)
-        except Waiting as wait:
-            self._fail(wait.reason, str(wait), *wait.waiting_for)
-        else:
-            await ctx.create(Pod, self.steer(slot, pod))
-
-    async def _delete_record(self, slurm: Slurm, name: str) -> None:
-        """Slurm keeps the record of a node that a reservation names. That must hold nothing up."""
-        if self._connection.snapshot and name in self._connection.snapshot.named_by_jobs:
-            return
-        try:
-            await slurm.delete_node(name)
-        except Rejected as error:
-            log.info("record kept", extra={"node": name, "error": error})
-
-    def _has_pod(self, node: str) -> bool:
-        """Of any set of the cluster, or of none."""
-        key = (self._node_set.namespace, self._node_set.spec.controller_ref.name, node)
-        return bool(self._ctx.find(Pod, _by_slurm_node, key))
-
-    async def _with_slurm(self, calls: Callable[[Slurm], Awaitable[T]]) -> T | None:
-        """A few at a time. After one has timed out the rest are not tried, so a stalled Slurm costs one deadline."""
-        async with self._call_limit:
-            if self._connection.slurm is None or self._stalled:
-                return None
-            try:
-                return await calls(self._connection.slurm)
-            except Unanswered as error:
-                self._stalled = True
-                daemons = self._connection.controller, *self._connection.rest_apis
-                self._fail(Reason.SLURM_UNREACHABLE, str(error), *daemons)
-            except Rejected as error:
-                self._fail(Reason.SLURM_REFUSED, str(error))
-            return None
-
-    def _fail(self, reason: StrEnum | PassedOn, message: str, *waiting_for: Reference) -> None:
-        self.failure = self.failure or Condition.of(READY, False, reason, message, waiting_for)
-        self._ctx.wake_in(5)

@@ -10,7 +10,7 @@ from moorage.capacity import predicates, quota
 from moorage.capacity.api.amounts import A_POD, Amounts
 from moorage.capacity.api.topology import Path
 from moorage.kube.model import Manifest
-from moorage.kube.model.builtin import Node, Pod
+from moorage.kube.model.builtin import Node
 from moorage.slurm.api import NodeSet, names
 from moorage.slurm.build.topology import Shape
 from moorage.slurm.plan import members
@@ -53,6 +53,36 @@ class Host(NamedTuple):
     has_worker: bool
 
 
+class Fitting(NamedTuple):
+    """How many more workers a host can take."""
+
+    apart: int = 0
+    """With their wish for a host each."""
+    in_all: int = 0
+
+
+class Needs(NamedTuple):
+    """Of one worker of a set."""
+
+    spec: Manifest
+    demand: Amounts
+    must_be_alone: bool
+    prefers_to_be_alone: bool
+
+    @classmethod
+    def of(cls, template: Manifest) -> "Needs":
+        spec, labels = template["spec"], template["metadata"]["labels"]
+        must, prefers = (predicates.is_anti_affine(spec, labels, required_only=each) for each in (True, False))
+        return cls(spec, quota.demand_of(spec, "limits", "requests") + A_POD, must, prefers)
+
+    def fitting(self, host: Host) -> Fitting:
+        if not (host.node.schedulable and predicates.accepts(host.node, self.spec)):
+            return Fitting()
+        by_size = max(0, min(host.free[name] // amount for name, amount in self.demand.items()))
+        apart = min(by_size, 0 if host.has_worker else 1) if self.prefers_to_be_alone else by_size
+        return Fitting(apart, apart if self.must_be_alone else by_size)
+
+
 @dataclass
 class Room:
     """How many more workers of one set each of the narrowest domains can take."""
@@ -63,16 +93,12 @@ class Room:
 
     @classmethod
     def of(cls, template: Manifest, shape: Shape, hosts: Iterable[Host]) -> "Room":
-        spec, room = template["spec"], cls()
-        need, labels = quota.demand_of(spec, "limits", "requests") + A_POD, template["metadata"]["labels"]
-        is_alone = predicates.is_anti_affine(spec, labels, required_only=True)
-        may_share = not predicates.is_anti_affine(spec, labels, required_only=False)
-        for node, free, has_worker in hosts:
-            if (path := shape.path_of(node)) and node.schedulable and predicates.accepts(node, spec):
-                fitting = max(0, min(free[name] // amount for name, amount in need.items()))
-                apart = fitting if may_share else min(fitting, 0 if has_worker else 1)
-                room.apart[path] += apart
-                room.in_all[path] += apart if is_alone else fitting
+        needs, room = Needs.of(template), cls()
+        for host in hosts:
+            if path := shape.path_of(host.node):
+                fitting = needs.fitting(host)
+                room.apart[path] += fitting.apart
+                room.in_all[path] += fitting.in_all
         return room
 
     def take(self, path: Path) -> None:
@@ -187,11 +213,6 @@ def sent_to(pod: Manifest, shape: Shape, path: Path, *, strictly: bool) -> Manif
     for depth in range(1, len(labels) + 1):
         spec = predicates.preferring(spec, dict([*labels.items()][:depth]), weight=100)
     return {**pod, "spec": spec}
-
-
-def is_stuck(pod: Pod) -> bool:
-    """It was sent to a domain, and the scheduler finds no host there."""
-    return names.DOMAIN in pod.metadata.annotations and pod.unschedulable and not (pod.spec.node_name or pod.deleting)
 
 
 def _by_domain(workers: Iterable[str], paths: Mapping[str, Path], depth: int) -> dict[Path, list[str]]:
