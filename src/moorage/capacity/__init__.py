@@ -2,7 +2,7 @@
 
 from moorage.capacity import build
 from moorage.capacity.api import Hold, settings, topology
-from moorage.capacity.build import PlaceholderImage
+from moorage.capacity.build import PlaceholderImage, disruption_patch
 from moorage.capacity.client import calendar_panel, explain, overview, usage
 from moorage.capacity.client import topology as domains
 from moorage.capacity.control import (
@@ -45,6 +45,7 @@ __all__ = [
     "PlaceholderImage",
     "ReservationCheck",
     "admission",
+    "disruption_patch",
     "evictable",
     "gangs",
     "ledger",

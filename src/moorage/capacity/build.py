@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from moorage.capacity.api import Hold, Purpose, Slot, names
 from moorage.capacity.api.amounts import Amounts
-from moorage.capacity.api.reasons import Reason
 from moorage.capacity.api.window import moment
 from moorage.capacity.plan import admissions, evictable, pods, predicates, scale_up
 from moorage.capacity.plan.admissions import Admission, Admitted
@@ -181,7 +181,7 @@ def mark_patch(window_end: int) -> list[Manifest]:
     return [{"op": "add", "path": "/spec/tolerations/-", "value": evictable.mark(window_end)}]
 
 
-def disruption_patch(reason: Reason, message: str, now: datetime) -> Manifest:
+def disruption_patch(reason: StrEnum, message: str, now: datetime) -> Manifest:
     condition = {"type": DISRUPTION, "status": "True", "reason": reason, "message": message}
     return {"status": {"conditions": [{**condition, "lastTransitionTime": rfc3339.stamp(now)}]}}
 

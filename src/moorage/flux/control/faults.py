@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from moorage.capacity import recall
+from moorage.capacity import disruption_patch
 from moorage.capacity.api import quarantine
 from moorage.errors import MoorageError
 from moorage.flux.api import MiniCluster, Reason, names
@@ -11,7 +11,7 @@ from moorage.flux.plan import edits, faults
 from moorage.flux.plan.job_pods import JobPods, index_of
 from moorage.kube.client import STRATEGIC_PATCH
 from moorage.kube.errors import NotFound, NotLeader
-from moorage.kube.model import Manifest, rfc3339
+from moorage.kube.model import Manifest
 from moorage.kube.model.builtin import Node, Pod
 from moorage.kube.runtime import Context
 
@@ -62,8 +62,7 @@ async def _is_cut_off(pod: Pod, launched: MiniCluster, pods: JobPods, troubled: 
 
 
 async def _announce(pod: Pod, message: str, more: Manifest, ctx: Context) -> None:
-    condition = {"type": recall.DISRUPTION, "status": "True", "reason": Reason.NODE_FAILED, "message": message}
-    await _set_status(pod, {**more, "conditions": [{**condition, "lastTransitionTime": rfc3339.stamp(ctx.now)}]}, ctx)
+    await _set_status(pod, disruption_patch(Reason.NODE_FAILED, message, ctx.now)["status"] | more, ctx)
     await ctx.event(Reason.NODE_FAILED, f"pod {pod.name} is stopped, since {message}", warning=True)
 
 
