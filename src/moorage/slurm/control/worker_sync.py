@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,7 +17,7 @@ from moorage.framework.network import ClusterNetwork
 from moorage.kube.cache.store import by_namespace
 from moorage.kube.client import STRATEGIC_PATCH
 from moorage.kube.errors import ApiError, Conflict, NotFound, Refused
-from moorage.kube.model import READY, CommonReason, Condition, Reference
+from moorage.kube.model import READY, CommonReason, Condition, Manifest, Reference
 from moorage.kube.model.builtin import Node
 from moorage.kube.runtime import Context, together
 from moorage.slurm.api import NodeSet
@@ -29,6 +30,7 @@ from moorage.slurm.control.workers import has_pod
 from moorage.slurm.plan import node_records
 from moorage.slurm.plan.drain import Actions, Intent, Policy, as_placeholder, next_actions, set_down
 from moorage.slurm.plan.report import condition_patch
+from moorage.slurm.plan.snapshot import SlurmNode
 from moorage.slurm.plan.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -38,6 +40,8 @@ T = TypeVar("T")
 _SLURM_CALLS = 8
 _BATCH, _BATCHES_AT_ONCE = 8, 2
 """Slurm is asked about each node of a batch just before the batch is written. In a large one, answers would age."""
+_POLL_AWAITED = 5
+"""Seconds after which a change that no poll has shown is looked at again."""
 _NOTHING = Actions()
 
 
@@ -55,6 +59,17 @@ class _Step(NamedTuple):
         return bool(self.worker.slurm_answers and self.node and (self.actions.risks_jobs or self.actions.node_changes))
 
 
+class _Change(NamedTuple):
+    polled: SlurmNode | None
+    """The node as the last poll before the change had it."""
+    changes: Manifest
+    until: float
+
+
+class _Changes(dict[str, _Change]):
+    """By node, those that Slurm has just taken. Passes come faster than polls, and each would ask about them again."""
+
+
 class WorkerSync:
     def __init__(self, node_set: NodeSet, connection: Connection, ctx: Context) -> None:
         self.failure: Condition | None = None
@@ -66,6 +81,7 @@ class WorkerSync:
         self._batch_limit = asyncio.Semaphore(_BATCHES_AT_ONCE)
         self._stalled = self._needs_poll = False
         self._error: ApiError | None = None
+        self._changes = ctx.state(_Changes, of=node_set)
 
     async def sync(self, workers: Sequence[Worker], intents: Sequence[Intent], policy: Policy) -> None:
         def needs_a_write(pair: tuple[Worker, Intent]) -> bool:
@@ -73,7 +89,9 @@ class WorkerSync:
 
         due = await plan(workers, lambda: [*filter(needs_a_write, zip(workers, intents, strict=True))])
         steps = [*filter(None, await together(self._show_state(worker, intent, policy) for worker, intent in due))]
-        risky = [each for each in steps if each.needs_confirming]
+        for node in [node for node, change in self._changes.items() if change.until < time.monotonic()]:
+            del self._changes[node]
+        risky = [each for each in steps if each.needs_confirming and not self._awaits_poll(each)]
         batches = (self._confirm_and_write(risky[at : at + _BATCH], policy) for at in range(0, len(risky), _BATCH))
         try:
             await together([self._write(each for each in steps if not each.needs_confirming), *batches])
@@ -120,6 +138,13 @@ class WorkerSync:
             return _Step(worker, intent, next_actions(worker, intent, policy))
         return None
 
+    def _awaits_poll(self, step: _Step) -> bool:
+        change = self._changes.get(step.node)
+        if change and change.polled == step.worker.node and step.actions == Actions(node_changes=change.changes):
+            self._ctx.wake_in(change.until - time.monotonic())
+            return True
+        return False
+
     async def _confirm(self, step: _Step, policy: Policy, slurm: Slurm) -> _Step | None:
         """The poll may be seconds old, so ask again. Only a poll lists suspended jobs, so it must agree."""
         worker = step.worker
@@ -146,6 +171,9 @@ class WorkerSync:
         async def change_nodes(slurm: Slurm) -> bool:
             self._needs_poll = True  # even a refused request may have changed some
             await slurm.update_nodes([each.node for each in marked], changes)
+            polled = self._connection.snapshot.nodes if self._connection.snapshot else {}
+            for each in marked:
+                self._changes[each.node] = _Change(polled.get(each.node), changes, time.monotonic() + _POLL_AWAITED)
             return True
 
         changes, marked = steps[0].actions.node_changes, [*filter(None, await together(map(self._mark, steps)))]
