@@ -119,6 +119,9 @@ WHOLE, REST, STANDBY = pod("p", 3), pod("rest", 1), pod("standby", 2, "")
         ([pod("p", 3, "", tolerates="x")], [GATED], "x", {"withdraw": ["p"], "ungate": ["c"]}),
         # The kubelet has just rejected one
         ([pod("p", 3, phase="Failed")], [], "x", {}),
+        # One that was stopped soon after it had started is no reason to wait
+        ([pod("p", 3, phase="Failed", deleted=0)], [RUNNING], "x", {"create": [(1, "x")]}),
+        ([REST, pod("p", 3, phase="Failed", deleted=0)], [RUNNING], "x", {"create": [(2, "")], "untaint": True}),
     ],
 )
 def test_the_next_step_on_a_full_node(placeholders, claimants, taint, step):

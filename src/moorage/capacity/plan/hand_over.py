@@ -192,7 +192,7 @@ def _sync_pending(step: Step, pool: Pool, wanted: list[NewPlaceholder], hand_ove
             wanted.remove(match)
         elif tolerated or not hand_over:  # the others cannot bind while the node is tainted
             step.withdraw.append(pod)
-    for pod in (pod for pod in pool.placeholders if pod.finished):
+    for pod in (pod for pod in pool.placeholders if pod.finished and not pod.deleting):
         if (retry := (pod.metadata.creation_timestamp or now) + _BACKOFF) > now:
             step.wake_at.append(retry)
             wanted = []
