@@ -61,6 +61,13 @@ def test_an_autoscaled_worker_comes_back_unless_it_was_scaled_in(ordinals, leavi
     assert members.on_demand(node_set, [worker(3, deleting=True)], set(), timedelta(minutes=5), NOW).slots == slots
 
 
+def test_a_worker_that_slurm_has_as_scaled_in_stays_away_though_the_status_is_behind():
+    status = {"moorage": {"ordinals": "2-3"}}
+    node_set = resource(NodeSet, status=status, moorage={"autoscaling": {"maxReplicas": 4}})
+
+    assert members.on_demand(node_set, [], set(), timedelta(minutes=5), NOW, released={"w-3"}).slots == ["2"]
+
+
 @pytest.mark.parametrize(
     "first",
     [

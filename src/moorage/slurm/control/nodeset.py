@@ -39,9 +39,10 @@ from moorage.slurm.control.worker_creation import Creation
 from moorage.slurm.control.worker_domains import Steering
 from moorage.slurm.control.worker_sync import WorkerSync
 from moorage.slurm.control.workers import adopt, observe
-from moorage.slurm.plan import containers, demand, drain, hardware, members, report, validation, versions
+from moorage.slurm.plan import containers, demand, drain, hardware, members, node_records, report, validation, versions
 from moorage.slurm.plan.drain import Policy
 from moorage.slurm.plan.members import Members
+from moorage.slurm.plan.snapshot import Snapshot
 from moorage.slurm.plan.windows import Window
 from moorage.slurm.plan.worker import Worker
 
@@ -80,7 +81,7 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     in_slurm = await windows.sync(node_set, info.controller, window, connection, ctx)
     steering = Steering(node_set, siblings, info, info.shape, ctx) if info.shape else None
     needed = _needed_nodes(node_set, siblings, connection, steering, ctx)
-    wanted = await _members(node_set, template, workers, needed, window, unmeasured, ctx)
+    wanted = await _members(node_set, template, workers, connection.snapshot, needed, window, unmeasured, ctx)
     unreserved = await lifetimes.reserve_ends(node_set, info.controller, workers, connection, ctx)
     displaced = ctx.provided(HealthExtension).displaced(node_set, ctx)
     update_to = None if hold else revision
@@ -217,6 +218,7 @@ async def _members(
     node_set: NodeSet,
     template: Manifest,
     workers: Sequence[Worker],
+    snapshot: Snapshot | None,
     needed: Mapping[str, float] | None,
     window: Window | None,
     unmeasured: bool,
@@ -228,7 +230,8 @@ async def _members(
         return await plan(workers, members.counted, node_set, workers)
     idle_timeout = validation.idle_timeout(node_set)
     at_least = scaling.max_replicas if windows.needs_all_workers(window, idle_timeout, ctx) else int(unmeasured)
-    return await plan(workers, members.on_demand, node_set, workers, needed, idle_timeout, ctx.now, at_least)
+    released = node_records.released(node_set, snapshot) if snapshot else set()
+    return await plan(workers, members.on_demand, node_set, workers, needed, idle_timeout, ctx.now, at_least, released)
 
 
 async def _record_revision(

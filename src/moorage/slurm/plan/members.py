@@ -67,16 +67,19 @@ def on_demand(
     idle_timeout: timedelta,
     now: datetime,
     at_least: int = 0,
+    released: Collection[str] = (),
 ) -> Members:
     """`needed` names the Slurm nodes that waiting jobs would use. None means unknown, and then nobody leaves.
 
-    `at_least` raises the set's own minimum.
+    `at_least` raises the set's own minimum. `released` names the nodes that were scaled in, which the status may
+    not show yet.
     """
     scaling = node_set.spec.moorage.autoscaling
     assert scaling
     allowed = [node_set.slot(ordinal) for ordinal in range(scaling.max_replicas)]
     slots = [slot for slot in allowed if node_set.hostname_prefix + slot in (needed or ())]
-    slots += [slot for slot in _vacant(node_set, workers) if int(slot) < scaling.max_replicas]
+    lost = (slot for slot in _vacant(node_set, workers) if node_set.hostname_prefix + slot not in released)
+    slots += [slot for slot in lost if int(slot) < scaling.max_replicas]
     idle, timeouts = [], []
     for worker in sorted(_numbered(workers), key=Worker.removal_rank, reverse=True):
         if int(worker.slot) >= scaling.max_replicas:

@@ -42,9 +42,13 @@ def obsolete(node_set: NodeSet, slot: str, node: SlurmNode, wanted: Collection[s
 
 def scaled_in(node_set: NodeSet, node: SlurmNode) -> bool:
     """Whether a podless record is to become a placeholder again."""
-    reasons = DrainReason.SCALED_IN.in_slurm, DrainReason.SCALED_TO_ZERO.in_slurm
-    is_ours = node.drained and node.reason.startswith(reasons) and "FUTURE" not in node.state
+    is_ours = _is_released(node) and "FUTURE" not in node.state
     return node_set.spec.moorage.autoscaling is not None and is_ours and not node.is_placeholder
+
+
+def released(node_set: NodeSet, snapshot: Snapshot) -> set[str]:
+    """The nodes whose workers were scaled in."""
+    return {node.name for node in snapshot.by_feature.get(node_set.set_name, ()) if _is_released(node)}
 
 
 def abandoned(node: SlurmNode) -> bool:
@@ -56,6 +60,11 @@ def last_host(node: SlurmNode) -> str:
     """The Kubernetes node on which a worker was last given this record. Empty if none has been."""
     comment = _comment(node)
     return comment.node if comment else ""
+
+
+def _is_released(node: SlurmNode) -> bool:
+    reasons = DrainReason.SCALED_IN.in_slurm, DrainReason.SCALED_TO_ZERO.in_slurm
+    return node.drained and node.reason.startswith(reasons)
 
 
 def _comment(node: SlurmNode) -> _Comment | None:
