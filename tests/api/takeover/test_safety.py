@@ -89,7 +89,7 @@ class Watched(Client):
     async def request(self, method, path, body=None, **options):
         reply = await super().request(method, path, body, **options)
         if method != "GET" and not path.endswith("subjectaccessreviews"):
-            await self._after((method, path, json.dumps(body)))
+            await self._after((method, path, repr(body)))
         return reply
 
 

@@ -1,5 +1,6 @@
 """Gives gated pods their claims, oldest first, and tells the others why they wait. It also makes the holds of gangs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from moorage.capacity.api import Hold, HoldSpec, names
@@ -47,7 +48,8 @@ async def reconcile(ctx: Context) -> None:
     written = {hold.name for hold in changed + finished}
     writes = [ledger.write_status(ctx, hold, allocator.changed[hold.name].status) for hold in changed]
     releases = (_release(hold, ctx) for hold in finished)
-    await together([*writes, *releases, *(_report(group, written, ctx) for group in groups)])
+    corrections = (ledger.write_gate_condition(ctx, pod, None) for pod in ctx.find(Pod, _let_in_unsaid, True))
+    await together([*writes, *releases, *corrections, *(_report(group, written, ctx) for group in groups)])
 
 
 def _take_spare(group: _Group, allocator: ClaimAllocator, ctx: Context) -> Pod | None:
@@ -171,6 +173,13 @@ async def _report(group: _Group, written: set[str], ctx: Context) -> None:
         group.wait = isolation.failure_of(group.pods[0], error)
         ctx.wake_in(_RETRY_SECONDS)
     await together(ledger.write_gate_condition(ctx, pod, group.wait) for pod in group.pods)
+
+
+def _let_in_unsaid(pod: Pod) -> Iterable[bool]:
+    """The ledger has lifted its gate, and its condition still says that it waits."""
+    condition = pod.condition(names.GATE)
+    waits = condition and condition.status == "False" and not (pod.deleting or pod.finished)
+    return (True,) if waits and not pods.is_gated(pod) and pods.tolerated(pod, names.HAND_OVER) else ()
 
 
 RECONCILER = singleton(
