@@ -40,8 +40,10 @@ class Extras:
             self._woken.clear()
 
     async def _pod(self, _, pod):
-        spec = pod["spec"]
-        if pod["metadata"].get("deletionGracePeriodSeconds"):
+        spec, metadata = pod["spec"], pod["metadata"]
+        # A deletion whose client dies midway leaves a pod with no grace period, which Kubernetes' pod GC removes.
+        is_left_over = "deletionTimestamp" in metadata and not metadata.get("finalizers")
+        if is_left_over or metadata.get("deletionGracePeriodSeconds"):
             await self._remove(pod)
         elif spec.get("nodeName") and pod["status"]["phase"] == "Pending":
             await self._report(Pod, pod, _started(pod))
