@@ -25,6 +25,8 @@ _SERVICES = [{"service": {"metadata": {"labels": {"open": "yes"}}}}, {"service":
 _MEMBER = given(Controller)
 _NEVER_UPDATED = r"Pod lab/\S+-0 \.(spec|metadata\.(labels|annotations))"
 """The played StatefulSet controller replaces no pod."""
+_DEPARTED = r"slurm-roster|slurm-users \.data|UsersRemoved"
+"""A user who is removed stays on record, with a locked entry."""
 
 
 def _slurm(kind, container, options, mistakes, **more):
@@ -80,7 +82,7 @@ SUBJECTS = [
             ({"slurmKeyRef": {"key": "absent"}}, "SecretKeyNotFound"),
             ({"clusterName": "renamed"}, REFUSED),
         ],
-        history=_NEVER_UPDATED,
+        history=f"{_NEVER_UPDATED}|{_DEPARTED}",
     ),
     _slurm(
         RestApi,
