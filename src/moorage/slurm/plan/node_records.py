@@ -85,10 +85,11 @@ def _slot(node_set: NodeSet, node: SlurmNode) -> str:
 
 
 def describes(node: SlurmNode, wanted: Mapping[str, str]) -> bool:
-    """Whether a record has the size and the features that a worker with these attributes would give it."""
+    """Whether a record has the size, the weight and the features that a worker with these attributes would give it."""
     return (
         wanted.get("Cpus", str(node.cpus)) == str(node.cpus)
         and wanted.get("Realmemory", str(node.real_memory)) == str(node.real_memory)
+        and (not (weight := wanted.get("Weight", "")).isdecimal() or int(weight) == node.weight)
         and gpus(wanted.get("Gres", "")) == gpus(node.gres)
         and set(wanted["Features"].split(",")) <= set(node.features)
     )
