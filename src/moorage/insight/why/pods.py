@@ -89,7 +89,7 @@ def _unschedulable(pod: Pod) -> Link:
         return link.cured_by(f"give its claim a StorageClass that serves it: {kubectl(pod.namespace, 'describe pvc')}")
     if "anti-affinity" in words:
         return link.cured_by("it must have a node without its fellows: add nodes, or ask for fewer pods")
-    return link.cured_by("loosen its node selector, affinity or tolerations, or give it a node that suits them")
+    return link.cured_by("loosen its node selector, affinity or tolerations, or add or uncordon a node that suits them")
 
 
 async def _starting(pod: Pod, inquiry: Inquiry) -> Link:

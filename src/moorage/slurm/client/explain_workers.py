@@ -67,12 +67,13 @@ async def _drain(pod: Pod, inquiry: Inquiry) -> Link | None:
 
 
 async def _undo(pod: Pod, reason: str, inquiry: Inquiry) -> str:
-    if not reason.startswith(DRAIN_PREFIX):
-        return f"run `scontrol update NodeName={slurm_name(pod)} State=RESUME`"
-    annotations = pod.metadata.annotations
-    if names.POD_CORDON in annotations and names.CORDONED_BY_US not in annotations:
-        return f"remove the pod's annotation {names.POD_CORDON}"
+    """A drain can have several causes at once."""
+    annotations, steps = pod.metadata.annotations, []
     host = await inquiry.get(Node, Key("", pod.spec.node_name))
+    if names.POD_CORDON in annotations and names.CORDONED_BY_US not in annotations:
+        steps.append(f"remove the pod's annotation {names.POD_CORDON}")
     if host and host.spec.unschedulable:
-        return f"run `kubectl uncordon {host.name}`"
-    return "undo the change that began it"
+        steps.append(f"run `kubectl uncordon {host.name}`")
+    if not reason.startswith(DRAIN_PREFIX):
+        steps.append(f"run `scontrol update NodeName={slurm_name(pod)} State=RESUME`")
+    return ", and ".join(steps) or "undo the change that began it"
