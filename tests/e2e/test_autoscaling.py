@@ -13,12 +13,16 @@ from tests.support.sandbox import equal, new_cluster, until
 ASLEEP = {f"burst-{number}" for number in range(4)}
 
 
-@pytest.fixture(scope="module")
-def cluster(box):
+def autoscaled():
     objects = [each for each in documents.example("slurm.yaml") if each["kind"] != "NodeSet"]
     objects += documents.example("slurm-autoscaling.yaml")
     documents.spec_of(objects, "NodeSet")["moorage"]["autoscaling"]["idleTimeout"] = "4s"
-    with new_cluster(box, objects) as cluster:
+    return objects
+
+
+@pytest.fixture(scope="module")
+def cluster(box):
+    with new_cluster(box, autoscaled()) as cluster:
         asyncio.run(cluster.settles())
         yield cluster
 
@@ -43,6 +47,31 @@ async def test_a_job_for_two_nodes_starts_just_two_which_go_again_when_idle(clus
         await cluster.job_reaches(job, "COMPLETED")
         await at_zero(cluster)
     cluster.shell("scancel --user=researcher")
+
+
+@pytest.mark.campaign
+async def test_a_job_that_comes_right_after_a_scale_in_needs_no_periodic_pass_of_the_scheduler(start):
+    objects = autoscaled()
+    documents.spec_of(objects, "Controller")["extraConf"] += (
+        "SchedulerParameters=sched_interval=9999,bf_interval=9999\n"
+    )
+    cluster = start(objects)
+    await cluster.settles()
+
+    for _ in range(6):
+        await at_zero(cluster)
+        await cluster.job_reaches(cluster.submit("--nodes=2"), "COMPLETED")
+
+
+@pytest.mark.campaign
+async def test_sleeping_workers_follow_a_new_weight(cluster):
+    await at_zero(cluster)
+
+    cluster.kubectl("patch", "nodeset/burst", "--type=merge", '--patch={"spec": {"extraConf": "Weight=7"}}')
+
+    await until(
+        lambda: equal(cluster.shell("sinfo --noheader --Node --partition=burst --format=%w").split(), ["7"] * 4)
+    )
 
 
 @pytest.mark.campaign

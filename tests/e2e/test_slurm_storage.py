@@ -14,7 +14,7 @@ import pytest
 from moorage.storage.api import Workflow
 from tests.support import documents
 from tests.support.agent import needs_loop_devices
-from tests.support.sandbox import Cluster, equal, new_cluster, until
+from tests.support.sandbox import Cluster, equal, new_cluster, sbatch, script, until
 
 pytestmark = needs_loop_devices
 
@@ -50,14 +50,6 @@ def shared(box):
     (box.state.shared / name).mkdir()
     os.chown(box.state.shared / name, 1000, 1000)
     return box.state.shared / name, f"/shared/{name}"
-
-
-def script(*lines):
-    return "\n".join(("#!/bin/bash", *lines, ""))
-
-
-def sbatch(site, *lines, user="researcher", options=""):
-    return site.shell(f"sbatch --parsable {options}", user=user, input=script(*lines))
 
 
 def refusal(site, *lines, user="researcher"):

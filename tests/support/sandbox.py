@@ -192,6 +192,14 @@ def new_cluster(box, objects, **options):
         box.kubectl("delete", "namespace", cluster.namespace, "--wait=false", "--ignore-not-found")
 
 
+def script(*lines):
+    return "\n".join(("#!/bin/bash", *lines, ""))
+
+
+def sbatch(cluster, *lines, user="researcher", options=""):
+    return cluster.shell(f"sbatch --parsable {options}", user=user, input=script(*lines))
+
+
 async def until(check):
     """A check here may start a process in a pod, so it is repeated more slowly, and for longer."""
     return await eventually(check, timeout=120, interval=0.4, longest=1.5)

@@ -34,7 +34,7 @@ from moorage.slurm.control.extension import (
 )
 from moorage.slurm.control.rest import Rejected, Slurm
 from moorage.slurm.control.upstream import Slinky
-from moorage.slurm.plan import worker
+from moorage.slurm.plan import demand, worker
 from moorage.slurm.plan.snapshot import Job, SlurmNode, Snapshot
 from moorage.slurm.plan.windows import Window
 from moorage.slurm.scripts import command as script_command
@@ -58,6 +58,7 @@ __all__ = [
     "borrowed",
     "burst_buffer",
     "cluster",
+    "demand",
     "prolog",
     "researchers",
     "script_command",

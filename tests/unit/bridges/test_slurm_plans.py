@@ -4,17 +4,18 @@ import pytest
 
 from moorage import parts
 from moorage.bridges import keeping
-from moorage.bridges.slurm_storage import jobs, node_extra
+from moorage.bridges.slurm_storage import bad_constraints, jobs, node_extra
 from moorage.bridges.slurm_storage.node_extra import NodeStorage
 from moorage.kube.errors import InvalidSpec
 from moorage.slurm.api import Controller
 from moorage.slurm.build import assembly, burst_buffer, conf
 from moorage.slurm.build.files import Files
 from moorage.slurm.plan import validation
+from moorage.slurm.plan.snapshot import Snapshot
 from moorage.slurm.plan.versions import OLDEST
 from moorage.storage.api import State, Workflow
 from moorage.storage.plan import directives, failed_copies
-from tests.support.slurm import resource
+from tests.support.slurm import NOW, job, resource, slurm_node
 
 MIB = 2**20
 SCRATCH = "#DW jobdw type=xfs capacity=1GiB name=scratch"
@@ -143,7 +144,32 @@ def test_what_would_break_the_hooks_is_refused_by_name():
         validation.controller(controller(keepAfterFailure="1d"))
 
 
-def test_persistent_storage_is_out_of_reach_if_no_node_offers_it():
-    offers = [node_extra.extra("", node_extra.NodeStorage(0, frozenset({"near"}))), "not JSON"]
+def test_persistent_storage_is_out_of_reach_of_a_node_that_does_not_offer_it():
+    offer, asked = (
+        node_extra.extra("", NodeStorage(0, frozenset({"near"}))),
+        "dw_room_mib>=0&dw_has_far-away=1&dw_has_near=1",
+    )
 
-    assert node_extra.out_of_reach("dw_room_mib>=0&dw_has_far-away=1&dw_has_near=1", offers) == ["far-away"]
+    assert node_extra.out_of_reach(offer, asked) == ["far-away"]
+    assert node_extra.out_of_reach("not JSON", asked) == ["far-away", "near"]
+
+
+def test_a_job_that_slurm_holds_is_released_once_a_node_of_its_own_partition_has_the_storage():
+    def node(partition, mib):
+        extra = node_extra.extra("", NodeStorage(mib * MIB, frozenset()))
+        return slurm_node(partition, partitions=[partition], extra=extra)
+
+    def held(job_id, extra, reason="BadConstraints"):
+        return job(job_id, partition="small", extra=extra, state_reason=reason)
+
+    fits = "dw_room_mib>=10"
+    queue = [
+        held(1, fits),
+        held(2, "dw_room_mib>=11"),
+        held(3, fits, "JobHeldAdmin"),
+        held(4, "rack=7"),
+        held(5, f"{fits}&dw_has_db=1"),
+    ]
+    snapshot = Snapshot({"small": node("small", 10), "large": node("large", 100)}, queue, {})
+
+    assert bad_constraints.releasable(snapshot, NOW) == {"1"}

@@ -1,15 +1,16 @@
 """What a Slurm job's storage has to do with why it waits, or why it failed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from moorage.bridges.slurm_storage import dependencies, jobs, node_extra
 from moorage.bridges.slurm_storage.job_updates import is_held, saved_later
-from moorage.framework.explanation import Link, kubectl
+from moorage.framework.explanation import Link
 from moorage.framework.inquiry import Inquiry
 from moorage.framework.summary import Verdict
-from moorage.kube.model.builtin import Pod
+from moorage.kube.model import Key
+from moorage.kube.model.builtin import Node, Pod
 from moorage.slurm import SlurmNode
 from moorage.slurm.api import Controller
 from moorage.slurm.client.extension import StorageExplainer
@@ -21,6 +22,7 @@ from moorage.storage.api.reasons import Reason, ReportedReason
 from moorage.storage.client import explain, explain_pools
 from moorage.text.wording import some
 
+_MOST_HOSTS = 20
 _STORAGE_FAILED = "failed because its storage or a copy did. Nothing of it is kept now; at the time it was told this"
 _STORAGE_FAILURE = re.compile(
     rf"(?:#DW failed|burst_buffer/lua(?:: [a-z_]+)?): (?:(?P<reason>{'|'.join(Reason)}): )?(?P<message>.*)", re.DOTALL
@@ -65,13 +67,17 @@ class Explainer(StorageExplainer):
     def dependency(self, job: Record, name: str) -> tuple[str, str | None]:
         return dependencies.in_words(job.dependency), _first_awaited(job, name)
 
-    def out_of_reach(self, job: Record, nodes: Sequence[SlurmNode], link: Link) -> Link | None:
-        if not (names := node_extra.out_of_reach(job.extra, (each.extra for each in nodes))):
+    async def out_of_reach(
+        self, job: Record, count: int, nodes: Sequence[SlurmNode], link: Link, inquiry: Inquiry
+    ) -> Link | None:
+        lacking = [node_extra.out_of_reach(each.extra, job.extra) for each in nodes]
+        if lacking.count([]) >= count:
             return None
-        words = f"{link.message} needs the persistent storage {some(names)}, and no worker runs on a node that has it"
-        where = kubectl(link.namespace, f"describe servers {names[0]}")
-        remedy = f"a worker moves there once that node is in service and has room for one; {where} names the node"
-        return replace(link, reason=job.state_reason, message=words, remedy=remedy)
+        for name in node_extra.instances(job.extra):
+            hosts = await explain_pools.computes_of(Key(link.namespace, name), inquiry)
+            if hosts is not None and (len(hosts) < count or sum(name not in each for each in lacking) < count):
+                return await _stranded(job, count, name, hosts, link, inquiry)
+        return None
 
     def lack(self, job: Record, node: SlurmNode) -> int:
         return max(0, node_extra.asked(job.extra) - node_extra.offered(node.extra))
@@ -90,3 +96,17 @@ def _first_awaited(record: Record, job: str) -> str | None:
     _, separator, task = job.partition("_")
     corresponds = first.type == "aftercorr" or first.minutes == dependencies.Gate.AFTERCORR
     return f"{first.job}{separator + task if corresponds else ''}"
+
+
+async def _stranded(job: Record, count: int, name: str, hosts: Collection[str], link: Link, inquiry: Inquiry) -> Link:
+    link = replace(link, reason="Constraints", message=f"{link.message} needs the persistent storage {name}")
+    if 0 < len(hosts) < count:
+        words = f"{link.message} on {count} nodes, but that is only on {some(sorted(hosts))}"
+        return replace(link, message=words, remedy="ask for fewer nodes")
+    where = some(sorted(hosts)) or "its nodes"
+    words = f"{link.message}, and too few workers of partition {job.partition} are in service on {where}"
+    remedy = "a worker goes there once that node is in service and has room for one"
+    first = sorted(hosts)[:_MOST_HOSTS]
+    nodes = [await inquiry.get(Node, Key("", host)) for host in first]
+    pools = [await explain_pools.storage_of(host, inquiry) for host in first]
+    return replace(link, message=words, remedy=remedy).because(await inquiry.trouble_in([*nodes, *pools]))

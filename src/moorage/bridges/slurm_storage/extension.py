@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from moorage.bridges.slurm_storage import hooks_secret, job_updates, jobs, kept_results, node_extra
+from moorage.bridges.slurm_storage import bad_constraints, hooks_secret, job_updates, jobs, kept_results, node_extra
 from moorage.bridges.slurm_storage.jobs import EventReason
 from moorage.bridges.slurm_storage.node_extra import NodeStorage
 from moorage.kube.cache.store import by_namespace
@@ -56,7 +56,9 @@ class JobStorage(StorageExtension):
             await _abandon_jobless(controller, snapshot.jobs, ctx)
             ended = {job.job_id for job in snapshot.jobs if "COMPLETED" in job.job_state}
             await job_updates.note_saved_later(controller, job_updates.saved_later(controller) & ended, ctx)
-            await job_updates.JobUpdater(controller, slurm, ctx, ctx.execute).update(snapshot.jobs)
+            updater = job_updates.JobUpdater(controller, slurm, ctx, ctx.execute)
+            await updater.update(snapshot.jobs)
+            await bad_constraints.release(snapshot, updater, ctx)
 
 
 class PersistentHosts(HostExtension):
@@ -76,12 +78,7 @@ def _computes_of(key: Key, ctx: Context) -> frozenset[str] | None:
     instance, system = _readable(PersistentStorageInstance, key, ctx), _readable(SystemConfiguration, names.SYSTEM, ctx)
     if instance and instance.spec.fs_type == "lustre":
         return None
-    homes = _storage_nodes(_readable(Servers, key, ctx))
-    return frozenset(
-        compute
-        for compute, node in (topology.storage_of_computes(system.spec) if system else {}).items()
-        if node in homes
-    )
+    return topology.computes_of(system.spec, _storage_nodes(_readable(Servers, key, ctx))) if system else frozenset()
 
 
 async def _advertise(controller: Controller, slurm: Slurm, nodes: Mapping[str, SlurmNode], ctx: Context) -> None:
@@ -121,7 +118,7 @@ def _readable(kind: type[R], key: Key, ctx: Context) -> R | None:
 
 
 def _storage_nodes(servers: Servers | None) -> set[str]:
-    return {share.name for each in servers.spec.allocation_sets for share in each.storage} if servers else set()
+    return servers.storage_nodes if servers else set()
 
 
 def _free_space(node: str, ctx: Context) -> int | None:

@@ -35,8 +35,11 @@ class JobUpdater:
         """`polled` may be old, and only shows whether there is work. A user's edit must not be overwritten."""
         if polled is None or any(self._updates(polled)):
             for jobs, changes in list(self._updates(await self.slurm.jobs())):
-                for start in range(0, len(jobs), _JOBS_AT_ONCE):
-                    await self.run("dw-update.sh", ",".join(jobs[start : start + _JOBS_AT_ONCE]), *changes)
+                await self.change(jobs, *changes)
+
+    async def change(self, jobs: Sequence[str], *changes: str) -> None:
+        for start in range(0, len(jobs), _JOBS_AT_ONCE):
+            await self.run("dw-update.sh", ",".join(jobs[start : start + _JOBS_AT_ONCE]), *changes)
 
     async def run(self, script: str, *arguments: str) -> None:
         await cluster.run(self.cache, self.execute, self.controller, [*script_command(script), *arguments])

@@ -49,10 +49,18 @@ def instances(of_job: str) -> list[str]:
     return re.findall(rf"{_PREFIX}has_([^=]+)=1", of_job)
 
 
-def out_of_reach(of_job: str, of_nodes: Iterable[str]) -> list[str]:
-    """The persistent storage in a job's constraint that none of these nodes can mount."""
-    offers = {key for each in of_nodes for key in _parsed(each)}
+def is_constraint(of_job: str) -> bool:
+    return _FREE in of_job
+
+
+def out_of_reach(of_node: str, of_job: str) -> list[str]:
+    """The persistent storage in a job's constraint that a node cannot mount."""
+    offers = set(_parsed(of_node))
     return [name for name in instances(of_job) if not offers.issuperset(_keys([name]))]
+
+
+def meets(of_node: str, of_job: str) -> bool:
+    return _FREE in _parsed(of_node) and offered(of_node) >= asked(of_job) and not out_of_reach(of_node, of_job)
 
 
 def extra(current: str, storage: NodeStorage | None) -> str:

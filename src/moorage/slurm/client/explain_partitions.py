@@ -99,12 +99,15 @@ async def _shortage(need: _Need, inquiry: Inquiry) -> Link | None:
     serving, storage = [node for node in need.nodes if node.in_service], inquiry.provided(StorageExplainer)
     lacks = {node.name: storage.lack(need.job, node) for node in serving}
     with_space = [node for node in serving if not lacks[node.name]]
-    if need.is_met_by(with_space):
+    far = await storage.out_of_reach(need.job, need.count, serving, need.link, inquiry)
+    if need.is_met_by(with_space) and not far:
         return None
     labels = {names.CLUSTER: need.controller.name}
     pods = {slurm_name(pod): pod for pod in await inquiry.list(Pod, need.link.namespace, labels=labels)}
+    absent = [pods.get(node.name) for node in need.nodes if not node.in_service]
+    if far and need.is_met_by(need.nodes):
+        return far.because(far.deeper or await inquiry.trouble_in(absent))
     if not need.is_met_by(serving):
-        absent = [pods.get(node.name) for node in need.nodes if not node.in_service]
         node_sets = await _members(NodeSet, need.controller, inquiry)
         scaled_to_zero = {name for each in node_sets for name in startable(each)}
         remedy = (
@@ -162,8 +165,6 @@ def _reserved_for_others(need: _Need) -> Link | None:
 async def _behind_others(need: _Need, inquiry: Inquiry) -> Link:
     job, reason = need.job, need.job.state_reason
     if reason.endswith("Constraints"):
-        if stranded := inquiry.provided(StorageExplainer).out_of_reach(job, need.nodes, need.link):
-            return stranded
         asked = " and ".join(filter(None, (job.features, job.extra)))
         return need.says(reason, f" with {asked}", "compare that with the Features and Extra in `scontrol show nodes`")
     if reason.startswith("Partition"):

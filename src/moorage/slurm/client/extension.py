@@ -30,8 +30,10 @@ class StorageExplainer(Extension):
         """What the job depends on, in words, and the first job of those."""
         return job.dependency, None
 
-    def out_of_reach(self, job: Record, nodes: Sequence[SlurmNode], link: Link) -> Link | None:
-        """For a job whose storage lies where none of these nodes is."""
+    async def out_of_reach(
+        self, job: Record, count: int, nodes: Sequence[SlurmNode], link: Link, inquiry: Inquiry
+    ) -> Link | None:
+        """For a job that needs `count` nodes, when fewer of these, which are in service, are where its storage lies."""
         return None
 
     def lack(self, job: Record, node: SlurmNode) -> int:

@@ -29,8 +29,7 @@ from moorage.slurm.api.nodeset import NodeSetStatus
 from moorage.slurm.api.reasons import Reason, not_ready
 from moorage.slurm.build import attributes, gpus, mounts
 from moorage.slurm.build import worker as build
-from moorage.slurm.control import borrowing, claims, cluster, lifetimes, spares, ssh, topology, windows
-from moorage.slurm.control.cluster import Connection
+from moorage.slurm.control import borrowing, claims, cluster, lifetimes, scheduling, spares, ssh, topology, windows
 from moorage.slurm.control.extension import HealthExtension, HostExtension, SpareExtension, WindowExtension
 from moorage.slurm.control.hardware import measure
 from moorage.slurm.control.planning import plan
@@ -80,20 +79,20 @@ async def reconcile(node_set: NodeSet, ctx: Context) -> NodeSetStatus:
     window = ctx.provided(WindowExtension).window(node_set, ctx) if node_set.spec.moorage.reservation else None
     in_slurm = await windows.sync(node_set, info.controller, window, connection, ctx)
     steering = Steering(node_set, siblings, info, info.shape, ctx) if info.shape else None
-    needed = _needed_nodes(node_set, siblings, connection, steering, ctx)
+    relocation = Relocation(node_set, info.controller, template, None if hold else connection.snapshot, ctx)
+    needed = _needed_nodes(node_set, siblings, connection.snapshot, relocation, steering, ctx)
     wanted = await _members(node_set, template, workers, connection.snapshot, needed, window, unmeasured, ctx)
     unreserved = await lifetimes.reserve_ends(node_set, info.controller, workers, connection, ctx)
     displaced = ctx.provided(HealthExtension).displaced(node_set, ctx)
     update_to = None if hold else revision
-    relocation = Relocation(node_set, info.controller, ctx)
-    relocation.choose(None if hold else connection.snapshot, template, wanted.slots, workers)
-    moving = relocation.destinations
+    moving = relocation.choose(wanted.slots, workers)
     intents = await plan(
         workers, drain.intents, node_set, wanted.slots, workers, update_to, ctx.now, unreserved, displaced, moving
     )
     control = WorkerSync(node_set, connection, ctx)
     await control.sync(workers, intents, _policy(node_set, template, version, placed_by_labels=bool(steering)))
     await control.sync_podless_nodes(wanted.slots, workers)
+    await scheduling.prompt(node_set, connection, ctx)
     await spares.assign(node_set, workers, ctx)
     await relocation.free_stuck(workers)
     if steering:
@@ -203,11 +202,17 @@ def _policy(node_set: NodeSet, template: Manifest, version: versions.Version, *,
 
 
 def _needed_nodes(
-    node_set: NodeSet, siblings: Sequence[NodeSet], connection: Connection, steering: Steering | None, ctx: Context
+    node_set: NodeSet,
+    siblings: Sequence[NodeSet],
+    snapshot: Snapshot | None,
+    relocation: Relocation,
+    steering: Steering | None,
+    ctx: Context,
 ) -> Mapping[str, float] | None:
     """With the time limit of the shortest job for each. None if that is unknown, or the set is not autoscaled."""
-    if node_set.spec.moorage.autoscaling is None or (snapshot := connection.snapshot) is None:
+    if node_set.spec.moorage.autoscaling is None or snapshot is None:
         return None
+    snapshot = relocation.without_stranded_jobs(snapshot)
     startable = {name for each in siblings if not each.deleting for name in members.startable(each)}
     left = lifetimes.by_node(siblings, ctx)
     needed = demand.needed_nodes(snapshot, startable, ctx.now, left, steering.domains if steering else None)

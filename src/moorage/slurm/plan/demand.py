@@ -6,7 +6,7 @@ This only decides which pods to start. Slurm places the jobs, and the next poll 
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -36,7 +36,7 @@ _WANTS_NODES = {
     *("None", "Resources", "Priority", "ReqNodeNotAvail", "NodeDown", "Reservation"),
     *("PartitionNodeLimit", "PartitionConfig"),
 }
-_WANTS_NODES_WITH_EXTRA = {*_WANTS_NODES, "Constraints"}
+_WANTS_NODES_WITH_EXTRA = {*_WANTS_NODES, "Constraints", "BadConstraints"}
 
 
 class _FreeCapacity:
@@ -63,10 +63,19 @@ def waiting_jobs(snapshot: Snapshot, now: datetime) -> list[Job]:
     return [job for job in snapshot.jobs if _waits_for_nodes(job, now)]
 
 
+def is_any_waiting(snapshot: Snapshot, now: datetime) -> bool:
+    return any(_waits_for_nodes(job, now, _WANTS_NODES_WITH_EXTRA) for job in snapshot.jobs)
+
+
 def with_extra(snapshot: Snapshot, now: datetime) -> list[Job]:
-    """One for each request among the jobs that have `--extra`, and that lack only nodes."""
+    """The first for each `placing`, by priority, among the jobs that have `--extra` and that lack only nodes."""
     waiting = (job for job in snapshot.pending_with_extra if _waits_for_nodes(job, now, _WANTS_NODES_WITH_EXTRA))
-    return [*{(job.extra, job.partition, job.features, job.node_count): job for job in waiting}.values()]
+    return _by_priority({placing(job): job for job in reversed(_by_priority(waiting))}.values())
+
+
+def placing(job: Job) -> Hashable:
+    """Is the same for jobs that ask for as many nodes, of the same kind."""
+    return job.extra, job.partition, job.features, job.gpu_requests, job.excluded_nodes, job.node_count
 
 
 def suits(job: Job, node: SlurmNode, now: datetime) -> bool:

@@ -175,6 +175,10 @@ class Servers(Dws, frozen=True):
     spec: ServersSpec = ServersSpec()
     status: ServersStatus = field(default_factory=ServersStatus)
 
+    @property
+    def storage_nodes(self) -> set[str]:
+        return {share.name for each in self.spec.allocation_sets for share in each.storage}
+
 
 class Compute(Model, frozen=True):
     name: str

@@ -1,6 +1,6 @@
 """Which Kubernetes node is which storage node or compute."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from moorage.storage.api import names
 from moorage.storage.api.system import StorageNode, SystemSpec
@@ -19,3 +19,7 @@ def storage_of_computes(system: SystemSpec) -> dict[str, str | None]:
     """For every compute, the storage node that it reaches directly, if any."""
     linked = {link.name: node.name for node in system.storage_nodes for link in node.computes_access}
     return {**dict.fromkeys(compute.name for compute in system.external_compute_nodes), **linked}
+
+
+def computes_of(system: SystemSpec, storage_nodes: Collection[str]) -> frozenset[str]:
+    return frozenset(compute for compute, node in storage_of_computes(system).items() if node in storage_nodes)

@@ -5,7 +5,16 @@ from collections import Counter
 from moorage.framework.explanation import Cause, Link
 from moorage.framework.inquiry import Inquiry
 from moorage.kube.model import Key
-from moorage.storage.api import NnfNode, Servers, Storage, SystemConfiguration, names, sizes, topology
+from moorage.storage.api import (
+    NnfNode,
+    PersistentStorageInstance,
+    Servers,
+    Storage,
+    SystemConfiguration,
+    names,
+    sizes,
+    topology,
+)
 from moorage.storage.api.reasons import Reason
 from moorage.storage.plan import pool_usage
 from moorage.text.wording import some
@@ -21,6 +30,15 @@ async def storage_of(node: str, inquiry: Inquiry) -> Storage | None:
     system = await inquiry.get(SystemConfiguration, names.SYSTEM)
     linked = topology.storage_of_computes(system.spec).get(node) if system else None
     return await inquiry.get(Storage, Key(names.SYSTEM.namespace, linked or node))
+
+
+async def computes_of(persistent: Key, inquiry: Inquiry) -> frozenset[str] | None:
+    """Those that can mount it, as far as the caller may know. None if it is not tied to any."""
+    instance = await inquiry.get(PersistentStorageInstance, persistent)
+    if instance is None or instance.spec.fs_type == "lustre":
+        return None
+    servers, system = await inquiry.get(Servers, persistent), await inquiry.get(SystemConfiguration, names.SYSTEM)
+    return topology.computes_of(system.spec, servers.storage_nodes) if servers and system else frozenset()
 
 
 async def of_compute(compute: str, need: int, inquiry: Inquiry) -> Link | None:

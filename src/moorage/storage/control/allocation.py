@@ -21,7 +21,7 @@ from moorage.storage.plan import needs, pool_usage
 
 
 def _by_storage_node(servers: Servers) -> Iterable[str]:
-    return (share.name for placed in servers.spec.allocation_sets for share in placed.storage)
+    return servers.storage_nodes
 
 
 def _uses_pools(ctx: Context, servers: Servers) -> bool:
