@@ -67,7 +67,7 @@ async def test_no_worker_wakes_for_storage_that_is_out_of_reach_and_why_says_so(
     site.kubectl("cordon", home)
     try:
         job = sbatch(site, use, "true", options="-p burst")
-        await site.blames(f"job/{job}", "Cordoned")
+        await site.blames(f"job/{job}", "Cordoned", f"Node/{home}")
         await site.job_reaches(sbatch(site, "true", options="-p burst --nodelist=burst-3"), "COMPLETED")
         assert list(site.workers("burst")) in (["burst-3"], [])
     finally:

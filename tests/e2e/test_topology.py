@@ -107,7 +107,10 @@ def hosts(cluster, node_set="burst"):
     return {name: pod["spec"].get("nodeName") for name, pod in cluster.workers(node_set).items()}
 
 
-def reconfigurations(cluster):
+async def reconfigurations(cluster):
+    """The sidecar logs one only after slurmctld has begun to use it, and so is waited for."""
+    is_done = 'cd /etc/slurm/..data && sha256sum -- * | sha256sum | cmp - "/mnt/state/configured.$HOSTNAME"'
+    await until(lambda: cluster.kubectl("exec", "slurm-controller-0", "-c", "reconfigure", "--", "sh", "-c", is_done))
     return cluster.kubectl("logs", "slurm-controller-0", "-c", "reconfigure").stdout.count("has its configuration")
 
 
@@ -137,13 +140,13 @@ async def runs_in_one_rack(cluster, options):
 
 async def test_a_job_for_one_switch_wakes_workers_in_one_rack_and_later_ones_return_there(cluster):
     await at_zero(cluster)
-    before = reconfigurations(cluster)
+    before = await reconfigurations(cluster)
 
     first = await runs_in_one_rack(cluster, "--switches=1")
     await at_zero(cluster)
 
     assert await runs_in_one_rack(cluster, "--switches=1") == first
-    assert reconfigurations(cluster) - before == (0 if MOVES_NODES else 1)
+    assert await reconfigurations(cluster) - before == (0 if MOVES_NODES else 1)
 
 
 async def test_workers_that_wake_in_the_other_rack_are_moved_there_before_their_job_starts(cluster):
