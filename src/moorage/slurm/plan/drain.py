@@ -326,7 +326,7 @@ def _description(worker: Worker, node: SlurmNode, policy: Policy) -> Manifest:
     pod, annotations, changes = worker.pod, worker.host.metadata.annotations, {}
     about = {"namespace": pod.namespace, "podName": pod.name, "node": pod.spec.node_name}
     comment = json.dumps(about, separators=(",", ":"))
-    if node.comment != comment and (worker.registered or not node_records.last_host(node)):
+    if node.comment != comment and (worker.registered or not (node.is_placeholder or node_records.last_host(node))):
         changes["comment"] = comment
     if node.in_service and node.reason.startswith(DRAIN_PREFIX):
         changes["reason"] = NO_REASON

@@ -4,8 +4,10 @@
 set -euo pipefail
 case $1 in
 show)
+    # A placeholder that names a pod in its comment has been a worker's record, and so has been in the topology.
     scontrol --all --future --oneliner show nodes |
-        sed -nE 's/^NodeName=(\S+) .*( State=FUTURE| Reason=slurm-operator: scaled to zero).*/Placeholder=\1/p; t
+        sed -nE 's/^NodeName=(\S+) .* Comment=\{"namespace".*/Record=\1/p; t
+                 s/^NodeName=(\S+) .*( State=FUTURE| Reason=slurm-operator: scaled to zero).*/Placeholder=\1/p; t
                  s/^NodeName=(\S+) .*/Record=\1/p'
     scontrol show topology || true # it fails where there is none
     ;;
