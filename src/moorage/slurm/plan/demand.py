@@ -35,6 +35,7 @@ _NOT_RESPONDING = " : Not responding"
 _WANTS_NODES = {
     *("None", "Resources", "Priority", "ReqNodeNotAvail", "NodeDown", "Reservation"),
     *("PartitionNodeLimit", "PartitionConfig"),
+    "BurstBufferResources",  # a #DW job behind another that waits: Slurm stages it in only once it has nodes in sight
 }
 _WANTS_NODES_WITH_EXTRA = {*_WANTS_NODES, "Constraints", "BadConstraints"}
 
