@@ -5,11 +5,19 @@ import random
 import pytest
 
 from tests.faults.harness.campaign import perturb, staged
-from tests.faults.scenarios import federation, flux, health, reservations, slurm, storage, topology
+from tests.faults.scenarios import (
+    federation,
+    flux,
+    health,
+    reservations,
+    slurm,
+    slurm_on_reservations,
+    storage,
+    topology,
+)
 
-SCENARIOS = [
-    each for part in (slurm, flux, storage, reservations, federation, health, topology) for each in part.SCENARIOS
-]
+PARTS = federation, slurm, slurm_on_reservations, flux, storage, reservations, health, topology
+SCENARIOS = [each for part in PARTS for each in part.SCENARIOS]
 ONE_OF_EACH_PART = ("node_set", "mini_cluster", "workflow", "reservation", "purchase")
 
 

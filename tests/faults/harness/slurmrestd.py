@@ -1,4 +1,4 @@
-"""A stand-in for slurmrestd that knows nodes, their states, one job for each busy node, and jobs that wait."""
+"""A stand-in for slurmrestd that knows nodes, reservations, one job for each busy node, and jobs that wait."""
 
 import re
 import time
@@ -10,7 +10,9 @@ from aiohttp import web
 from moorage.kube.model.builtin import ConfigMap, Pod
 from moorage.kube.server import serving
 from moorage.slurm.api import RestApi
+from moorage.slurm.control import cluster
 from moorage.slurm.control.rest import Slurm
+from tests.faults.harness import scontrol
 from tests.support.api_server import free_ports
 
 _TRANSITIONS = {
@@ -24,17 +26,30 @@ _TRANSITIONS = {
 class Slurmrestd:
     def __init__(self, observer):
         self.nodes, self.busy, self.waiting = {}, set(), []
+        self.reservations, self.job, self.requeued = {}, {}, 0
+        """With fields in `job`, the busy nodes share one batch job, which waits while none is busy."""
         self.requests = Counter()
         """By method and resource."""
         self._observer, self._registered = observer, set()
         observer.listeners.append(self._register)
 
     def picture(self):
-        return {
-            f"Slurm's node {name}": {key: str(value) for key, value in self._node(name).items() if "time" not in key}
-            | {"reason": node["reason"] if node["drained"] else ""}
+        nodes = {
+            f"Slurm's node {name}": _timeless(self._node(name)) | {"reason": node["reason"] if node["drained"] else ""}
             for name, node in self.nodes.items()
         }
+        reservations = {f"Slurm's reservation {name}": _timeless(each) for name, each in self.reservations.items()}
+        return nodes | reservations | {"Slurm's job": _timeless(self.job | {"requeued": self.requeued})}
+
+    def requeue(self):
+        self.busy.clear()
+        self.requeued += 1
+
+    def _jobs(self):
+        if self.job:
+            state = "RUNNING" if self.busy else "PENDING"
+            return [{"job_id": 1, "job_state": [state], "nodes": ",".join(sorted(self.busy)), **self.job}]
+        return [{"job_id": 1, "job_state": ["RUNNING"], "nodes": node} for node in sorted(self.busy)]
 
     def _register(self, kind, key):
         pod = self._observer.objects[Pod].get(key) if kind is Pod else None
@@ -80,17 +95,28 @@ class Slurmrestd:
             changes = await request.json()
             for each in self.nodes.keys() & changes.get("name", [name]):
                 self._change(self.nodes[each], changes)
-        jobs = [{"job_id": 1, "job_state": ["RUNNING"], "nodes": node} for node in sorted(self.busy)]
+                if self.job and self.nodes[each]["down"] and each in self.busy:
+                    self.requeue()
         nodes = [self._node(each) for each in self.nodes if name in ("", each)]
-        return web.json_response({"nodes": nodes, "jobs": jobs + self.waiting, "partitions": self._partitions()})
+        others = {"partitions": self._partitions(), "reservations": [*self.reservations.values()]}
+        return web.json_response({"nodes": nodes, "jobs": self._jobs() + self.waiting, **others})
+
+
+def _timeless(fields):
+    return {key: str(value) for key, value in fields.items() if "time" not in key}
 
 
 @asynccontextmanager
 async def slurmrestd(observer, monkeypatch):
-    """Every RestApi leads to it."""
+    """Every RestApi leads to it, and so does scontrol."""
+
+    async def refusal(_cache, _execute, _controller, command):
+        return scontrol.run(slurm, command)
+
     (port,), app, slurm = free_ports(1), web.Application(), Slurmrestd(observer)
     app.router.add_route("*", "/{api}/{version}/{what}/{name:.*}", slurm.answer)
     monkeypatch.setattr(RestApi, "url", f"http://127.0.0.1:{port}")
     monkeypatch.setattr(Slurm, "interval", 0.15)
+    monkeypatch.setattr(cluster, "refusal", refusal)
     async with serving(app, "127.0.0.1", port):
         yield slurm

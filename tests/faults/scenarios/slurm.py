@@ -157,17 +157,24 @@ async def rolling_update(stage):
         await stage.delete(NodeSet, "w")
 
 
-async def autoscaling(stage):
-    async def is_asleep():
-        await stage.lacks(Pod, "w-0")
-        await stage.until(lambda: ["w-0 is no placeholder"] * (not stage.slurm.nodes["w-0"]["down"]))
+async def make_sleeping(stage, idle, limits=None, **ours):
+    """A NodeSet that scales to one worker, whose placeholder Slurm already has."""
+    placeholder = {"drained": True, "down": True, "reason": DrainReason.SCALED_TO_ZERO.in_slurm, "comment": ""}
+    about = {"features": ["w"], "cpus": 1, "real_memory": 448, "address": NOWHERE[False]}
+    stage.slurm.nodes["w-0"] = placeholder | about | {"slurmd_start_time": {"set": True, "number": 1}}
+    size = {"limits": {"cpu": "100m", "memory": "512Mi", **(limits or {})}}
+    scaling = {"maxReplicas": 1, "idleTimeout": idle}
+    await make(stage, NodeSet, slurmd={**IMAGE, "resources": size}, moorage={"autoscaling": scaling, **ours})
 
-    size, scaling = {"limits": {"cpu": "100m", "memory": "512Mi"}}, {"maxReplicas": 1, "idleTimeout": "1s"}
+
+async def is_asleep(stage):
+    await stage.lacks(Pod, "w-0")
+    await stage.until(lambda: ["w-0 is no placeholder"] * (not stage.slurm.nodes["w-0"]["down"]))
+
+
+async def autoscaling(stage):
     async with stage.step("create"):
-        placeholder = {"drained": True, "down": True, "reason": DrainReason.SCALED_TO_ZERO.in_slurm, "comment": ""}
-        about = {"features": ["w"], "cpus": 1, "real_memory": 448, "address": NOWHERE[False]}
-        stage.slurm.nodes["w-0"] = placeholder | about | {"slurmd_start_time": {"set": True, "number": 1}}
-        await make(stage, NodeSet, slurmd={**IMAGE, "resources": size}, moorage={"autoscaling": scaling})
+        await make_sleeping(stage, "1s")
     async with stage.step("submit a job"):
         stage.slurm.waiting = [_WAITING]
         await has_workers(stage, 1)
@@ -176,7 +183,7 @@ async def autoscaling(stage):
         await stage.has(NodeSet, "w", lambda found: found["status"]["slurmAllocated"])
     async with stage.step("it ends"):
         stage.slurm.busy.clear()
-        await is_asleep()
+        await is_asleep(stage)
     async with stage.step("delete"):
         await stage.delete(NodeSet, "w")
 
