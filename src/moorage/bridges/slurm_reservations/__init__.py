@@ -34,13 +34,14 @@ class _Windows(WindowExtension):
         if (span := reservation.window.next_span(now)) is None:
             return None
         ctx.wake_at(moment(reservation.window.changes_at(now)))
+        was_held = node_set.status.moorage.slurm_reservation == reservation.name
         return Window(
             reservation.name,
             *span,
             users=wanted.users,
             accounts=wanted.accounts,
             recurs=ours.schedule is not None and len(reservation.window.spans(now)) > 1,
-            held=reservation.status.phase is Phase.ACTIVE,
+            held=was_held or reservation.status.phase is Phase.ACTIVE,
             lends=bool(reservation.spec.recall_seconds),
         )
 

@@ -105,7 +105,7 @@ async def _warn(node: NodeInfo, ctx: Context) -> None:
 
 
 async def _mark(pod: Pod, window_end: int, ctx: Context) -> None:
-    with suppress(NotFound):
+    with suppress(NotFound, Conflict):
         await ctx.json_patch(pod, build.mark_patch(window_end))
 
 

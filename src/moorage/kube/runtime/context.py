@@ -261,9 +261,12 @@ class Context:
         """
         only_if = {"resourceVersion": obj.metadata.resource_version} if unchanged else {"uid": obj.metadata.uid}
         metadata = {**patch.get("metadata", {}), **only_if}
+        return await self._patch(obj, {**patch, "metadata": metadata}, content_type, subresource)
+
+    async def _patch(self, obj: R, patch: Manifest | list[Manifest], content_type: str, subresource: str = "") -> R:
         try:
             patched = await self.client.patch(
-                type(obj), obj.key, {**patch, "metadata": metadata}, subresource=subresource, content_type=content_type
+                type(obj), obj.key, patch, subresource=subresource, content_type=content_type
             )
         except Conflict:
             self.wake_in(_AFTER_A_CONFLICT)
@@ -285,10 +288,9 @@ class Context:
         self._log("deleted", pod)
 
     async def json_patch(self, obj: R, operations: list[Manifest]) -> R:
-        """To add to a list that the model does not keep whole."""
-        same = {"op": "test", "path": "/metadata/uid", "value": obj.metadata.uid}
-        patched = await self.client.patch(type(obj), obj.key, [same, *operations], content_type=JSON_PATCH)
-        return self._written(patched, "patched")
+        """To add to a list that the model does not keep whole, and only to the version that this pass has read."""
+        same = {"op": "replace", "path": "/metadata/resourceVersion", "value": obj.metadata.resource_version}
+        return await self._patch(obj, [same, *operations], JSON_PATCH)
 
     async def execute(self, pod: Pod, container: str, command: Sequence[str], *, stdin: bytes = b"") -> Finished:
         try:

@@ -29,7 +29,7 @@ class Window:
     accounts: Sequence[str] = ()
     recurs: bool = False
     held: bool = True
-    """The ledger has granted the capacity."""
+    """The ledger has granted the capacity. An edit that it has yet to confirm does not take that back."""
     lends: bool = False
 
     def workers_wanted(self, idle_seconds: int) -> range:
