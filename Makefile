@@ -54,7 +54,7 @@ all-others:
 	$(PYTEST) $(addprefix --ignore=,tests/e2e tests/unit $(SHARDS))
 
 all-off-pods:
-	$(PYTEST) --ignore tests/e2e
+	$(PYTEST) --numprocesses 2 --dist worksteal --ignore tests/e2e
 
 all-unit:
 	$(PYTEST) --numprocesses 2 tests/unit

@@ -68,7 +68,7 @@ async def waking(box):
     )
     return [
         times._replace(basis=f"medians of {WAKINGS}"),
-        Figure.ratio(work, "the slowest, against the median", max(ours), median, "s", limit=2),
+        Figure.ratio(work, "the slowest, against Moorage's own median", max(ours), median, "s", limit=2),
     ]
 
 

@@ -32,27 +32,28 @@ BOTH = Setting(
 async def window_in_slurm(stage):
     yard = Yard(stage.client, LAB, ["a"])
 
-    async def is_in_slurm(*users):
+    async def has_in_slurm(**wanted):
         await stage.shows(Reservation, "r", "Reserved", "")
-        wanted = ",".join(users)
-        await stage.until(lambda: ["Slurm admits others"] * (stage.slurm.reservations["r"]["users"] != wanted))
+        found = stage.slurm.reservations["r"]
+        await stage.until(lambda: [f"Slurm has another {key}" for key in wanted if found[key] != wanted[key]])
 
     def for_users(*users):
         return {"namespace": LAB, "nodeSet": "w", "users": [*users]}
 
-    async with stage.step("book tomorrow"):
-        await yard.reserve("r", 4, slurm=for_users("ada"), **during(DAY, DAY))
+    async with stage.step("book"):
+        await yard.reserve("r", 4, slurm=for_users("ada"), **during(-1, DAY))
         await reservations.has_claimants(stage, 0)
     async with stage.step("create its workers"):
         await slurm.make_sleeping(stage, "1h", {DEVICE: 4}, reservation="r")
-        await is_in_slurm("ada")
-    async with stage.step("admit another user"):
-        await yard.change("r", moorage={"slurm": for_users("ada", "bob")})
-        await is_in_slurm("ada", "bob")
-    async with stage.step("open the window"):
-        await yard.change("r", moorage={"startTime": after(-1)})
+        await has_in_slurm(users="ada")
         await slurm.has_workers(stage, 1)
         await reservations.has_claimants(stage, 1)
+    async with stage.step("admit another user"):
+        await yard.change("r", moorage={"slurm": for_users("ada", "bob")})
+        await has_in_slurm(users="ada,bob")
+    async with stage.step("extend"):
+        await yard.change("r", moorage={"endTime": (end := after(2 * DAY))})
+        await has_in_slurm(end_time=number(int(end.timestamp())))
     async with stage.step("delete the workers"):
         await stage.delete(NodeSet, "w")
         await stage.until(lambda: ["Slurm still has the reservation"] * len(stage.slurm.reservations))
