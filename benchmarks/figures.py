@@ -32,7 +32,7 @@ class Figure(NamedTuple):
         return median._replace(basis=f"{len(ratios)} rounds gave {spread}")
 
     def with_shipped(self, seconds):
-        return self._replace(basis=f"{self.basis}; as shipped, the peer takes {rounded(seconds)} s")
+        return self._replace(basis=f"{self.basis}; untuned, it takes {rounded(seconds)} s")
 
     @property
     def holds(self):
