@@ -6,8 +6,9 @@ import random
 import secrets
 import statistics
 import time
+from collections import Counter
 
-from benchmarks.figures import Figure, announced, rounded
+from benchmarks.figures import ROUNDS, Figure, announced, rounded
 from moorage.kube.model.builtin import Pod
 from moorage.sandbox import lifecycle
 from tests.support import documents
@@ -111,12 +112,13 @@ async def throughput(box):
     with new_cluster(box, hooked) as ours, new_cluster(box, plain) as theirs:
         await ours.settles()
         await theirs.settles()
-        for number in range(TURNS):
-            seconds = {each: _trivial_jobs(each) for each in (ours, theirs)[:: (-1) ** number]}
+        for number in ROUNDS:
+            seconds = Counter()
+            for turn in range(TURNS):
+                seconds.update({each: _trivial_jobs(each) for each in (ours, theirs)[:: (-1) ** (number + turn)]})
             pairs.append(announced("with the hooks, and without", seconds[ours], seconds[theirs]))
     work, measure = f"{TRIVIAL_JOBS:,} trivial jobs, with storage on", "time, against Slurm without the hooks"
-    spread = Figure.median_ratio(work, measure, pairs, limit=None).basis
-    return [Figure.ratio(work, measure, *map(sum, zip(*pairs, strict=True)), "s", limit=1.05)._replace(basis=spread)]
+    return [Figure.median_ratio(work, measure, pairs, limit=1.05)]
 
 
 def in_a_sandbox(measure):
