@@ -254,6 +254,27 @@ async def test_pods_that_kubernetes_refuses_or_cannot_mount_are_explained(here):
     await blames(here.client, "minicluster/job", here.name, "MissingSecret", "Secret/absent")
 
 
+async def test_a_pod_whose_node_restarted_during_its_start_is_replaced_and_those_that_start_are_not(here):
+    job = await launch(here, size=4)
+
+    async def add_starting(index, has_sandbox, state):
+        name, sandbox = await add_pod(here, job, index), {"type": "PodReadyToStartContainers", "status": has_sandbox}
+        view = {**RUNNING, "name": "flux-view", "ready": False, "started": False, "state": state}
+        await here.patch(Pod, name, {"status": {"conditions": [sandbox], "initContainerStatuses": [view]}}, "status")
+        return name
+
+    starting = [
+        await add_starting(0, "False", {"waiting": {"reason": "PodInitializing"}}),
+        await add_starting(1, "True", {"waiting": {}}),
+    ]
+    await add_starting(2, "False", {"waiting": {}})
+    await add_starting(3, "False", {"terminated": {"exitCode": 0}})
+
+    await here.has_only(Pod, *starting)
+    await has_event(here, "was cut short")
+    await here.reaches(MiniCluster, "job", "Starting")
+
+
 async def test_a_field_with_no_effect_gets_a_warning_and_a_condition(here):
     applied = here.kubectl("apply", "-f", "-", objects=[flux.manifest(pod={"resources": {"cpu": 1}})])
 

@@ -33,6 +33,11 @@ async def follow(launched: MiniCluster, pods: JobPods, ctx: Context) -> None:
         found = quarantine.of(troubled[pod.spec.node_name])
         await _announce(pod, f"{pod.spec.node_name} is quarantined: {found and found.cause}", {}, ctx)
         await ctx.delete(pod)
+    for pod in faults.never_to_start(pods):
+        await _announce(
+            pod, f"its start on {pod.spec.node_name} was cut short, and Kubernetes will not resume it", {}, ctx
+        )
+        await ctx.delete(pod)
     for pod in faults.on_silent_nodes(launched.spec, pods, troubled):
         if quarantine.is_out_of_service(troubled[pod.spec.node_name]) or await _is_cut_off(
             pod, launched, pods, troubled, ctx

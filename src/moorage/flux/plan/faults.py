@@ -6,13 +6,28 @@ from moorage.capacity import recall
 from moorage.capacity.api import quarantine
 from moorage.flux.api import MiniClusterSpec, names
 from moorage.flux.plan.job_pods import JobPods
-from moorage.kube.model.builtin import Node, Pod
+from moorage.kube.model.builtin import ContainerStatus, Node, Pod
 
 
 def on_faulty_nodes(pods: JobPods, troubled: Mapping[str, Node]) -> list[Pod]:
     """They can still be stopped in the usual way."""
     hosts = ((pod, troubled.get(pod.spec.node_name)) for pod in pods.active)
     return [pod for pod, host in hosts if host and host.ready and quarantine.is_fatal(host)]
+
+
+def never_to_start(pods: JobPods) -> list[Pod]:
+    """Their node has restarted while they were starting. Its kubelet neither starts such a pod again nor fails it."""
+    pending = (pod for pod in pods.active if pod.status.phase == "Pending" and pod.spec.restart_policy == "Never")
+    return [pod for pod in pending if _has_no_sandbox(pod) and any(map(_was_created, pod.containers))]
+
+
+def _has_no_sandbox(pod: Pod) -> bool:
+    return (told := pod.condition("PodReadyToStartContainers")) is not None and told.status == "False"
+
+
+def _was_created(container: ContainerStatus) -> bool:
+    """One that is created and not yet started waits without a reason."""
+    return bool(container.state.terminated or (container.state.waiting and not container.state.waiting.reason))
 
 
 def on_silent_nodes(spec: MiniClusterSpec, pods: JobPods, troubled: Mapping[str, Node]) -> list[Pod]:

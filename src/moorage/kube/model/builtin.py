@@ -252,7 +252,7 @@ class Pod(Resource, frozen=True):
             return f"pod {self.name} is not scheduled: {scheduled.message}"
         for container in self.containers:
             waiting = container.state.waiting
-            if waiting and waiting.reason not in ("ContainerCreating", "PodInitializing"):
+            if waiting and waiting.reason not in ("", "ContainerCreating", "PodInitializing"):
                 ended = container.last_state.terminated
                 detail = ended.message.strip() if ended and ended.message else waiting.message
                 if waiting.reason in ("ErrImagePull", "ImagePullBackOff"):
