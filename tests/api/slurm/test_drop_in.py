@@ -24,7 +24,8 @@ REFERENCED = [
 ]
 
 
-NODE_PORTS = count(32000)
+NODE_PORTS = count(30010)
+"""Kubernetes picks no port below 30086 at random while it has others."""
 
 
 def sample(name, namespace):
