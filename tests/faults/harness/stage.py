@@ -48,6 +48,8 @@ class Stage:
         """By the name of the step."""
         self.has_timers = True
         """If nobody acts after a delay, an operator at rest is stuck, and there is no need of patience."""
+        self.may_be_made_again = lambda _: False
+        """Given an object as it was last seen, whether the operator may make more of it than in the clean run."""
         self._painters = {site: Painter(site.observer, chance) for site in sites}
 
     # What users do
@@ -147,7 +149,11 @@ class Stage:
         alive = {site: _alive(site) for site in self.sites}
 
         def born():
-            return self._names({site: site.observer.known.keys() - known[site] for site in self.sites})
+            return self._names({site: [*counted(site)] for site in self.sites})
+
+        def counted(site):
+            new = site.observer.known.keys() - known[site]
+            return (uid for uid in new if not self.may_be_made_again(site.observer.known[uid]))
 
         def died():
             return self._names({site: alive[site] - _alive(site) for site in self.sites})

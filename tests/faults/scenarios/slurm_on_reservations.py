@@ -66,6 +66,8 @@ async def window_in_slurm(stage):
 async def with_three_hosts(stage):
     for name in "bcd":
         await kubelets.add_node(stage.client, name, {"pool": "workers"}, **{DEVICE: "4"})
+    # The choice of a spare is kept in memory, so a new operator replaces the waiting pod once more.
+    stage.may_be_made_again = lambda obj: obj["kind"] == "Pod" and "nodeName" not in obj["spec"]
     async with slurm.given(Controller, RestApi)(stage):
         yield
 
