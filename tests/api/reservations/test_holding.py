@@ -174,7 +174,7 @@ async def test_a_deleted_placeholder_comes_back(yard):
     await yard.client.delete(Pod.api, first.key)
 
     await yard.settles(held={host: 4})
-    assert first.name not in [pod.name for pod in await yard.placeholders()]
+    assert first.metadata.uid not in [pod.metadata.uid for pod in await yard.placeholders()]
 
 
 async def test_a_node_whose_kubelet_rejects_the_hold_is_passed_over(yard):
