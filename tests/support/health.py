@@ -22,7 +22,9 @@ class Checks:
         container = {"image": IMAGE, "resources": resources, **({"command": command} if command else {})}
         ours = {} if "nodeConditions" in spec else {"namespace": self.namespace, "container": container}
         await self.client.create(HealthCheck, HealthCheck.manifest(name, spec={**ours, **spec}))
+        return await self.ready(name)
 
+    async def ready(self, name):
         async def is_ready():
             found = await self.client.get(HealthCheck, Key("", name))
             assert found.ready, found.status

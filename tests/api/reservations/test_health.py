@@ -23,6 +23,8 @@ from tests.support.yard import BACKFILL, DAY, DEVICE, IMAGE, during, on, soon
 
 PASSED, FAILED, NO_VERDICT = Outcome.PASSED, Outcome.FAILED, Outcome.NO_VERDICT
 JOIN = {"onJoin": True}
+NEW = {"new": "yes"}
+UNCHECKED_NODE = {"metadata": {"labels": NEW}, "spec": {"taints": [{"key": names.UNCHECKED, "effect": "NoSchedule"}]}}
 
 
 @pytest.fixture
@@ -194,14 +196,29 @@ async def test_a_condition_counts_and_a_node_that_keeps_coming_back_stays_out_un
 
 async def test_a_new_node_gets_no_pod_until_it_is_checked(yard, checks, played):
     played.codes["a"] = None
-    await checks.add("burn-in", when=JOIN, nodeSelector={"new": "yes"}, timeout="2s")
-    taints = [{"key": names.UNCHECKED, "effect": "NoSchedule"}]
-    await yard.client.patch(Node, Key("", "a"), {"metadata": {"labels": {"new": "yes"}}, "spec": {"taints": taints}})
+    await checks.add("burn-in", when=JOIN, nodeSelector=NEW, timeout="2s")
+    await yard.client.patch(Node, Key("", "a"), UNCHECKED_NODE)
 
-    await yard.start("eager", **on("a"))
+    await yard.start("eager", nodeSelector=NEW)  # a scheduler that sees the label sees the taint too
 
     await yard.runs("eager")
     assert (await checks.records())["a"].results["burn-in"].outcome is NO_VERDICT
+
+
+async def test_an_edit_of_its_check_does_not_open_a_new_node(yard, checks, played):
+    played.codes["a"] = None
+    check = await checks.add("burn-in", when=JOIN, nodeSelector=NEW)
+    await yard.client.patch(Node, Key("", "a"), UNCHECKED_NODE)
+
+    for hours in range(1, 4):
+        await yard.client.patch(HealthCheck, check.key, {"spec": {"timeout": f"{hours}h"}})
+        await checks.ready("burn-in")
+
+    assert [taint.key for taint in (await yard.client.get(Node, Key("", "a"))).spec.taints] == [names.UNCHECKED]
+    played.codes["a"] = 0
+    await yard.start("eager", nodeSelector=NEW)
+    await yard.runs("eager")
+    assert (await checks.records())["a"].results["burn-in"].outcome is PASSED
 
 
 async def test_an_administrators_quarantine_outlasts_passes_and_keeps_even_tolerant_gangs_away(yard, checks, moorage):

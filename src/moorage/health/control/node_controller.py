@@ -96,6 +96,8 @@ async def _lift_startup_taint(node: Node, checks: Sequence[HealthCheck], ctx: Co
     """Whatever the outcome: a node that has failed is quarantined by now, and a broken check holds up nothing."""
     if not (node.ready and any(taint.key == names.UNCHECKED for taint in node.spec.taints)):
         return
+    if not all(each.observed for each in checks):  # one that is new or edited is not ready yet, but not broken either
+        return
     record, awaited = cache.record_of(ctx, node), []
     for check in (each for each in checks if each.spec.container and each.ready):
         if any(due.trigger in (Trigger.JOIN, Trigger.SUSPICION) for due in triggers.of(check, node, record)):

@@ -370,10 +370,16 @@ class CustomResource(Resource, frozen=True):
     status: Status = field(default_factory=Status)
 
     @property
+    def observed(self) -> bool:
+        """Whether the operator has seen the current spec."""
+        ready = self.status.condition(READY)
+        return ready is not None and ready.observed_generation == self.metadata.generation
+
+    @property
     def ready(self) -> bool:
         """Whether the operator has seen the current spec, and found it working."""
         ready = self.status.condition(READY)
-        return ready is not None and ready.holds and ready.observed_generation == self.metadata.generation
+        return ready is not None and ready.holds and self.observed
 
 
 R = TypeVar("R", bound=Resource)
