@@ -20,7 +20,7 @@ QUANTITIES = spliced(*"15.+-eE", "m", "k", "Gi", "Ei", "n", most=5) | st.from_re
 
 @fuzzed(QUANTITIES, refusal=Refusal)
 def test_a_quantity_is_read_and_never_rounded_down(text):
-    exact = ours(units.quantity, text, "is not a quantity")
+    exact = min(ours(units.quantity, text, "is not a quantity"), 2**63)  # more than that counts as unlimited
     assert 0 <= amounts.Amounts.of({"cpu": text})["cpu"] - exact * 1000 < 1
 
 
