@@ -31,13 +31,9 @@ async def follow(launched: MiniCluster, pods: JobPods, ctx: Context) -> None:
         await ctx.patch(pods.job, {"spec": {"backoffLimit": limit}}, unchanged=False)
     for pod in faults.on_faulty_nodes(pods, troubled):
         found = quarantine.of(troubled[pod.spec.node_name])
-        await _announce(pod, f"{pod.spec.node_name} is quarantined: {found and found.cause}", {}, ctx)
-        await ctx.delete(pod)
+        await _stop(pod, f"{pod.spec.node_name} is quarantined: {found and found.cause}", ctx)
     for pod in faults.never_to_start(pods):
-        await _announce(
-            pod, f"its start on {pod.spec.node_name} was cut short, and Kubernetes will not resume it", {}, ctx
-        )
-        await ctx.delete(pod)
+        await _stop(pod, f"its start on {pod.spec.node_name} was cut short, and Kubernetes will not resume it", ctx)
     for pod in faults.on_silent_nodes(launched.spec, pods, troubled):
         if quarantine.is_out_of_service(troubled[pod.spec.node_name]) or await _is_cut_off(
             pod, launched, pods, troubled, ctx
@@ -64,6 +60,11 @@ async def _is_cut_off(pod: Pod, launched: MiniCluster, pods: JobPods, troubled: 
         raise
     except MoorageError:
         return False
+
+
+async def _stop(pod: Pod, message: str, ctx: Context) -> None:
+    await _announce(pod, message, {}, ctx)
+    await ctx.delete(pod)
 
 
 async def _announce(pod: Pod, message: str, more: Manifest, ctx: Context) -> None:
