@@ -1,12 +1,16 @@
 """What can be done to the operator during one step of a scenario."""
 
 import asyncio
+from collections import Counter
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from tests.support.proxy import Meddler, refusal
 from tests.support.tasks import running
 from tests.support.waiting import eventually
+
+_MOST_REPEATS = 20
+"""Until it hears that a Hold has gone, the operator makes its placeholder as often as Kubernetes collects it."""
 
 
 @dataclass
@@ -57,11 +61,18 @@ class Kill(Fault):
 
 
 class _Holding(Fault):
-    """Keeps events back until the operator has done all that it will do without them."""
+    """Keeps events back until the operator has done all that it will do without them, or repeats itself."""
 
     def __post_init__(self):
         super().__post_init__()
-        self._held = []
+        self._held, self._stale_writes = [], Counter()
+
+    async def request(self, request, forward):
+        if self._held and _is_write(request):
+            self._stale_writes[request.path] += 1
+            if self._stale_writes[request.path] > _MOST_REPEATS:
+                self.release()
+        return await super().request(request, forward)
 
     async def hold(self):
         self._held.append(released := asyncio.Event())
@@ -69,6 +80,7 @@ class _Holding(Fault):
         return True
 
     def release(self):
+        self._stale_writes.clear()
         while self._held:
             self._held.pop().set()
 

@@ -167,11 +167,6 @@ async def make_sleeping(stage, idle, limits=None, **ours):
     await make(stage, NodeSet, slurmd={**IMAGE, "resources": size}, moorage={"autoscaling": scaling, **ours})
 
 
-async def is_asleep(stage):
-    await stage.lacks(Pod, "w-0")
-    await stage.until(lambda: ["w-0 is no placeholder"] * (not stage.slurm.nodes["w-0"]["down"]))
-
-
 async def autoscaling(stage):
     async with stage.step("create"):
         await make_sleeping(stage, "1s")
@@ -183,7 +178,8 @@ async def autoscaling(stage):
         await stage.has(NodeSet, "w", lambda found: found["status"]["slurmAllocated"])
     async with stage.step("it ends"):
         stage.slurm.busy.clear()
-        await is_asleep(stage)
+        await stage.lacks(Pod, "w-0")
+        await stage.until(lambda: ["w-0 is no placeholder"] * (not stage.slurm.nodes["w-0"]["down"]))
     async with stage.step("delete"):
         await stage.delete(NodeSet, "w")
 
