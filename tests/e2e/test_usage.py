@@ -8,7 +8,6 @@ import pytest
 from moorage.framework import configuration
 from tests.support import documents
 from tests.support.sandbox import Cluster, equal, until
-from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.campaign
 
@@ -46,15 +45,17 @@ def usage(box, cluster, source):
 
 
 def sreport(cluster):
-    hour = int(time.time()) // HOUR * HOUR
-    start, end = (time.strftime("%FT%T", time.gmtime(each)) for each in (hour - 2 * HOUR, hour))
+    next_hour = (time.time() // HOUR + 1) * HOUR
+    start, end = (time.strftime("%FT%T", time.gmtime(each)) for each in (next_hour - 2 * HOUR, next_hour))
+    # By itself, slurmdbd adds up an hour only once it has ended.
+    cluster.shell(f"TZ=UTC sacctmgr --immediate rollup {start} {end}")
     report = "sreport --noheader --parsable2 -t seconds --tres=cpu,mem cluster AccountUtilizationByUser"
     lines = cluster.shell(f"TZ=UTC {report} start={start} end={end} format=account,login,tresname,used").splitlines()
     rows = (line.split("|") for line in lines)
     return {(account, user, unit): int(used) for account, user, unit, used in rows if user and int(used)}
 
 
-@pytest.mark.timeout(2 * HOUR)
+@pytest.mark.timeout(900)
 async def test_it_agrees_with_slurm_across_a_crash_of_the_operator(box, start, system):
     objects = documents.example("slurm-accounting.yaml")
     documents.spec_of(objects, "Controller")["moorage"]["users"].append(
@@ -94,9 +95,6 @@ async def test_it_agrees_with_slurm_across_a_crash_of_the_operator(box, start, s
     await is_idle(site)
     times = plain.shell("SLURM_TIME_FORMAT=%s squeue --noheader --states=all --format='%C %S %e'").splitlines()
     allocated = sum(cpus * (end - begin) for cpus, begin, end in (map(int, line.split()) for line in times))
-
-    next_hour = (time.time() // HOUR + 1) * HOUR  # sreport shows only hours that have ended
-    await eventually(lambda: time.time() > next_hour, timeout=HOUR + 60, interval=1)
 
     def agrees():
         found, ours = usage(box, site, "slurm")
