@@ -21,6 +21,7 @@ class Fault(Meddler):
 
     def __post_init__(self):
         self.hits = self.writes = 0
+        self._repeats = Counter()
 
     @asynccontextmanager
     async def applied(self, stage):
@@ -42,11 +43,21 @@ class Fault(Meddler):
         response = await forward()
         if _is_write(request) and response.status < 300:
             self.writes += 1
+            self._repeats[request.path] += 1
             return self.written(request, response)
         return response
 
     def written(self, request, response):
         return response
+
+    async def lull(self, is_stale):
+        """Waits until the operator has done all that it will do on a stale view, or repeats itself."""
+
+        def is_repeating():
+            return is_stale() and max(self._repeats.values(), default=0) > _MOST_REPEATS
+
+        self._repeats.clear()
+        await self.stage.lull(is_stale, or_until=is_repeating)
 
 
 @dataclass
@@ -61,18 +72,11 @@ class Kill(Fault):
 
 
 class _Holding(Fault):
-    """Keeps events back until the operator has done all that it will do without them, or repeats itself."""
+    """Keeps events back until the operator has done all that it will do without them."""
 
     def __post_init__(self):
         super().__post_init__()
-        self._held, self._stale_writes = [], Counter()
-
-    async def request(self, request, forward):
-        if self._held and _is_write(request):
-            self._stale_writes[request.path] += 1
-            if self._stale_writes[request.path] > _MOST_REPEATS:
-                self.release()
-        return await super().request(request, forward)
+        self._held = []
 
     async def hold(self):
         self._held.append(released := asyncio.Event())
@@ -80,14 +84,13 @@ class _Holding(Fault):
         return True
 
     def release(self):
-        self._stale_writes.clear()
         while self._held:
             self._held.pop().set()
 
     async def attend(self):
         try:
             while True:
-                await self.stage.lull(lambda: self._held)
+                await self.lull(lambda: self._held)
                 self.release()
         finally:
             self.release()
@@ -155,7 +158,7 @@ class StaleSuccessor(Fault):
     async def aftermath(self):
         self.hits += 1
         self.site.leader.dead.set()
-        await self.stage.lull(lambda: self.site.leader is self._successor)
+        await self.lull(lambda: self.site.leader is self._successor)
         self._caught_up.set()
 
 
@@ -174,7 +177,7 @@ class Hide(Fault):
     async def attend(self):
         try:
             while True:
-                await self.stage.lull(lambda: self._owed)
+                await self.lull(lambda: self._owed)
                 self._owed = False
                 await self.victim.proxy.expire_watches(self.of)
         finally:

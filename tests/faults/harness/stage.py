@@ -107,14 +107,14 @@ class Stage:
                 raise Diverged("\n".join(line[:600] for line in found[:12]))
             await asyncio.sleep(_TICK)
 
-    async def lull(self, condition):
+    async def lull(self, condition, or_until=lambda: False):
         """Waits until the condition has held for a moment in which nothing happened."""
         since = time.monotonic()
-        while self._silence(since) < _LULL:
+        while self._silence(since) < _LULL and not or_until():
             await asyncio.sleep(_TICK)
             if not condition():
                 since = time.monotonic()
-        while not all(site.leader.resting for site in self.sites) and self._silence(since) < 1:
+        while not all(site.leader.resting for site in self.sites) and self._silence(since) < 1 and not or_until():
             await asyncio.sleep(_TICK)
 
     def picture(self):
