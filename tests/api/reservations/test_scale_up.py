@@ -54,15 +54,16 @@ async def test_a_gang_asks_for_nodes_as_its_pods_would_and_never_beside_its_plac
 
     await running(yard, "gang", 2)
     async with asyncio.timeout(60):
-        gone = 0
+        deleted = set()
         async for event in yard.client.watch(Pod, str(since), names.HOME):
             metadata = json.loads(bytes(event.object))["metadata"]
             if names.NOMINATED in metadata.get("annotations", {}):  # it saves up while the passer-by stops
                 continue
             if names.PURPOSE in metadata.get("labels", {}):
                 break
-            gone += event.type == "DELETED"
-    assert gone == 2
+            if "deletionTimestamp" in metadata:  # the API server removes the pod in a second write
+                deleted.add(metadata["uid"])
+    assert deleted == {pod["metadata"]["uid"] for pod in pods}
 
 
 async def test_a_reservation_asks_for_what_it_lacks_and_pauses_when_that_does_not_come(yard):
