@@ -64,7 +64,7 @@ class Catalog:
         if isinstance(resource, Unreadable):
             return Summary(Verdict.FAILED, CommonReason.UNREADABLE, resource.problem)
         ready, presenters = resource.status.condition(READY), self.presenters[type(resource)]
-        if ready and ready.observed_generation != resource.metadata.generation:
+        if ready and not resource.observed:
             return UNSEEN
         if own := next(filter(None, (each.summarise(resource) for each in presenters if each.summarise)), None):
             return own

@@ -152,8 +152,7 @@ def _row(reservation: Reservation, now: datetime) -> tuple[str, ...]:
 
 
 def _ready(reservation: Reservation) -> Condition | None:
-    ready = reservation.status.condition(READY)
-    return ready if ready and ready.observed_generation == reservation.metadata.generation else None
+    return reservation.status.condition(READY) if reservation.observed else None
 
 
 def _detail(reservation: Reservation) -> str:
