@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from moorage.capacity.api import names
+from moorage.capacity.api import Hold, State, names
 from moorage.kube.errors import NotFound
 from moorage.kube.model.builtin import Node, Pod
 from moorage.reservations.api import Reservation
@@ -77,11 +77,13 @@ class Walk:
     async def _nobody_waits_in_vain(self):
         client = self._yard.client
         pods = [pod for pod in await client.list(Pod) if not pod.finished]
+        slots = (slot for hold in await client.list(Hold) for slot in hold.status.slots)
+        owed = {slot.node for slot in slots if slot.state is State.SHORT}  # what is free there is still that slot's
         free = [
             int(node.status.allocatable.get(DEVICE, 0))
             - sum(devices(pod) for pod in pods if node.name == (pod.spec.node_name or pod.status.nominated_node_name))
             for node in await client.list(Node)
-            if node.ready
+            if node.ready and node.name not in owed
         ]
         for each in await client.list(Reservation):
             if each.status.condition("Ready").reason == "NoRoom" and not (

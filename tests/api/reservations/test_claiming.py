@@ -86,6 +86,23 @@ async def test_capacity_that_is_taken_is_reported_lost_and_placed_again(yard):
     await yard.settles(held={status.host: 4})
 
 
+async def test_what_is_left_of_capacity_that_was_taken_goes_to_no_younger_reservation(yard):
+    await yard.reserve("r", 3, **on("a"))
+    await yard.start("claimant", 3, claims="r")
+    await yard.runs("claimant")
+    await yard.client.patch(Node, Key("", "a"), {"metadata": {"annotations": {kubelets.MOOD: "silent"}}})
+    await yard.start("intruder", 2, nodeName="a")
+    await yard.delete("claimant", grace=0)
+    await yard.shows("r", "NoRoom", "other pods have taken")
+    await kubelets.set_ready(yard.client, "a", True)
+
+    await yard.reserve("younger", 2, **on("a"))
+
+    await yard.shows("younger", "NoRoom", f"is short of {DEVICE}")
+    await yard.delete("intruder", grace=0)
+    await yard.shows("r", "Active")
+
+
 async def test_a_claimant_that_stops_slowly_keeps_its_share_and_does_not_keep_its_node_closed(reserved):
     yard = reserved
     await yard.start("slow", 3, claims="r", annotations={kubelets.LINGERS: ""})
