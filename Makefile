@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 SHARDS := tests/api/federation tests/api/reservations tests/api/storage tests/faults tests/api/insight tests/api/kube
 
 .PHONY: install demo test some-on-pods some-off-pods all-on-pods all-off-pods all-others all-unit $(SHARDS)
-.PHONY: faults lint docs generate bench bench-sandbox lock clean
+.PHONY: faults pods-then-soak lint docs generate bench bench-sandbox lock clean
 
 install: .venv/installed
 
@@ -61,7 +61,10 @@ all-unit:
 
 faults: install
 	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
-	@$(MAKE) --no-print-directory --jobs 2 --keep-going SELECT='-m campaign -rP' all-on-pods all-off-pods
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going SELECT='-m campaign -rP' pods-then-soak all-off-pods
+
+# The campaigns on pods end first, and the soak needs a sandbox but little processor time.
+pods-then-soak: all-on-pods
 	$(BIN)/python -m benchmarks.soak
 
 lint: install
