@@ -38,6 +38,12 @@ async def set_ready(client, name, ready):
     await client.patch(Node, Key("", name), {"status": status}, subresource="status")
 
 
+async def send_heartbeat(client, name):
+    """Gives the Node a new version, and changes nothing that the operator reads."""
+    ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": f"{datetime.now(UTC):%FT%TZ}"}
+    await client.patch(Node, Key("", name), {"status": {"conditions": [ready]}}, subresource="status")
+
+
 @contextmanager
 def kubelets(server):
     """In a thread, so that they go on while a test waits for a command."""

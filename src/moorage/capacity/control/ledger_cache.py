@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
@@ -132,9 +132,11 @@ class LedgerCache:
         return self._infos[name]
 
     def _node_info(self, name: str) -> NodeInfo | None:
-        latest = self._ctx.memoize(_read_node_info, name) if name and self._ctx.get(Node, Key("", name)) else None
-        if latest is None:
+        node = self._ctx.get(Node, Key("", name)) if name else None
+        if not (node and (latest := self._ctx.memoize(_read_node_info, name))):
             return None
+        if latest.info.node is not node:  # after a heartbeat, a patch of the earlier version would be refused
+            latest.info = replace(latest.info, node=node)
         if self._now >= latest.info.changes_at:
             latest.info = latest.info.at(self._now)
         if latest.info.changes_at < self._wakes_at:

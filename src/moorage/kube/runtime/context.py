@@ -123,7 +123,10 @@ class Context:
         return [child for child in owned if child.is_child_of(self.subject)]
 
     def memoize(self, work_out: "Callable[[Context, H], V]", about: H) -> V:
-        """Any pass may be given the same result until what it has read changes, so it must depend on nothing else."""
+        """Any pass may be given the same result until what it has read changes, so it must depend on nothing else.
+
+        A heartbeat is no change, so a Node in the result may be of too old a version to patch.
+        """
         key, memos = (work_out, about), self._cache.memos
         self._follow(key)
         if key not in memos.results:
