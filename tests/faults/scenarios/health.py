@@ -1,4 +1,4 @@
-"""A check that passes, fails and passes again, and a Slurm worker whose host is quarantined."""
+"""A check that passes, fails and passes again, and a Slurm worker and a gang whose hosts are quarantined."""
 
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -7,14 +7,18 @@ from moorage.capacity.api import quarantine
 from moorage.health.api import HealthCheck, NodeHealth, Outcome
 from moorage.health.client import actions
 from moorage.kube.model import Key
-from moorage.kube.model.builtin import Node, Pod
+from moorage.kube.model.builtin import Job, Node, Pod
+from moorage.reservations.api import Reservation
 from moorage.slurm.api import Controller, NodeSet, RestApi
 from tests.faults.harness.campaign import Scenario, Setting
 from tests.faults.harness.site import LAB
-from tests.faults.scenarios import slurm
+from tests.faults.scenarios import reservations, slurm
+from tests.support import kubelets
 from tests.support.played_checks import PlayedChecks
 from tests.support.tasks import running
-from tests.support.yard import IMAGE
+from tests.support.yard import DEVICE, IMAGE, Yard, on
+
+POOL = {"pool": "gang"}
 
 
 @asynccontextmanager
@@ -87,7 +91,48 @@ async def quarantined_worker(stage):
         await stage.delete(NodeSet, "w")
 
 
+@asynccontextmanager
+async def with_a_pool(stage):
+    for name in "bcd":
+        await kubelets.add_node(stage.client, name, POOL, **{DEVICE: "4"})
+    yield
+
+
+async def gang_on_a_spare(stage):
+    yard = Yard(stage.client, LAB, [*"bcd"])
+
+    async def runs_on(*hosts):
+        for index, host in enumerate(hosts):
+            await stage.has(Pod, f"gang-{index}", lambda pod, host=host: pod["spec"]["nodeName"] == host)
+        await reservations.has_started(stage)
+
+    async with stage.step("keep a spare"):
+        await yard.reserve("r", 4, spares=True, **on("d"))
+        await yard.settles(held={"d": 4})
+    async with stage.step("start"):
+        await yard.start_gang("gang", 2, 4, nodeSelector=POOL)
+        await runs_on("b", "c")
+    async with stage.step("a host fails"):
+        await actions.put_in_quarantine(stage.client, "c", "smoke", fatal=True)
+        await stage.lacks(Pod, "gang-1")
+    async with stage.step("its pod is replaced"):
+        # The stand-in for the Job controller acts only when the Job changes.
+        await stage.client.patch(Job, Key(LAB, "gang"), {"metadata": {"annotations": {"example.com/retry": "1"}}})
+        await runs_on("b", "d")
+        await stage.shows(Reservation, "r", "NoRoom", "")  # it looks for a new spare
+    async with stage.step("delete"):
+        await reservations.release(stage)
+        await stage.delete(Job, "gang")
+        await actions.release(stage.client, "c")
+
+
+SPARES = replace(
+    reservations.BY_AMOUNT,
+    parts="reservations,health",
+    chance=[*reservations.BY_AMOUNT.chance, reservations.QUEUED_SLOT],
+)
 SCENARIOS = [
     Scenario(HEALTH, health_check),
     Scenario(replace(slurm.SLURM, parts="slurm,health"), quarantined_worker, slurm.given(Controller, RestApi)),
+    Scenario(SPARES, gang_on_a_spare, with_a_pool),
 ]

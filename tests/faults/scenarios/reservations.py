@@ -17,6 +17,8 @@ LEDGER_CHANCE = [
     r"(?<=\br-)[0-9a-f]{8}-[0-9a-f]{4}",  # of the Hold of the reservation `r`
     r"(?<=-)[0-9a-f]{12}-\d+$",  # of placeholders
 ]
+QUEUED_SLOT = r"(?<==)[0-9a-f]{8}-[0-9a-f]{12}$"
+"""The name of a slot that waits at the scheduler."""
 
 
 @asynccontextmanager
@@ -122,6 +124,14 @@ def _is_nominated(obj):
     return "nominatedNodeName" in obj.get("status", {})
 
 
+async def has_started(stage):
+    """The gang's Hold has gone."""
+    holds = stage.observer.objects[Hold]
+    await stage.until(lambda: [f"left over: Hold {name}" for _, name in holds if name.startswith("gang-")])
+    # The namespace's pause depends on how many seconds it has saved for.
+    await stage.client.patch(Namespace, Key("", LAB), {"metadata": {"annotations": {names.SAVING_PAUSED: None}}})
+
+
 async def gang(stage):
     yard = Yard(stage.client, LAB, ["a"])
 
@@ -134,9 +144,7 @@ async def gang(stage):
         await stage.delete(Pod, "in-the-way")
         for name in ("gang-0", "gang-1"):
             await runs(stage, name)
-        await stage.until(lambda: ["a Hold is left"] * len(stage.observer.objects[Hold]))
-        # The namespace's pause depends on how many seconds it has saved for.
-        await stage.client.patch(Namespace, Key("", LAB), {"metadata": {"annotations": {names.SAVING_PAUSED: None}}})
+        await has_started(stage)
     async with stage.step("delete"):
         await stage.delete(Job, "gang")
 

@@ -22,7 +22,7 @@ BOTH = Setting(
     [
         *slurm.SLURM.chance,
         *reservations.LEDGER_CHANCE,
-        r"(?<==)[0-9a-f]{8}-[0-9a-f]{12}$",  # the name of a slot that was added later
+        reservations.QUEUED_SLOT,
         r"(?<=\.value=)\d{10}$",  # a window's end, in a toleration
     ],
     left_out=f"Pod {names.HOME}/",
