@@ -137,6 +137,12 @@ async def crash(site):
     await answers(site)
 
 
+async def earlier_runs_end(site):
+    """Slurm's pause after a requeue outlasts the earlier run's slurmstepd, and `all_complete` cuts that pause short."""
+    for worker in site.workers():
+        await until(lambda worker=worker: not site.shell("pgrep -f '^slurmstepd.*batch'", on=worker, check=False))
+
+
 @pytest.mark.campaign
 async def test_jobs_pass_through_a_restart_which_reconfigures_nothing_and_through_a_reconfiguration(site):
     load = Load(site, 6)
@@ -161,6 +167,7 @@ async def test_jobs_whose_storage_slurmctld_had_yet_to_record_go_on_after_a_cras
     await until(lambda: equal(site.shell(saved, on=POD), site.shell(known)))
 
     await crash(site)
+    await earlier_runs_end(site)
 
     await load.all_complete()
 
@@ -186,9 +193,7 @@ async def test_jobs_whose_launch_slurmctld_had_yet_to_record_run_once_at_a_time_
     site.shell(f"pkill -STOP ^slurmctld; cp /run/slurmctld/earlier {state}", on=POD)
     (load.results / "down").touch()
     await crash(site)
-    # Slurm's pause after a requeue outlasts the earlier run's slurmstepd, and `all_complete` cuts that pause short.
-    for worker in site.workers():
-        await until(lambda worker=worker: not site.shell("pgrep -f '^slurmstepd.*batch'", on=worker, check=False))
+    await earlier_runs_end(site)
 
     await load.all_complete()
     assert {state for state, _ in site.slurm_nodes().values()} == {"idle"}
