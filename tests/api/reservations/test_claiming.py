@@ -111,26 +111,15 @@ async def test_a_claimant_that_stops_slowly_keeps_its_share_and_does_not_keep_it
 
     await yard.delete("slow", grace=600)
 
-    await soon(yard.closed)
-    assert (await yard.settles(held={}))["r"].status.moorage.claimants == 1
-    await yard.delete("slow", grace=0)
-    await yard.settles(held={"a": 3})
-
-
-async def test_a_heartbeat_during_a_hand_over_does_not_keep_the_node_closed(reserved):
-    yard = reserved
-    await yard.start("slow", 3, claims="r", annotations={kubelets.LINGERS: ""})
-    await yard.runs("slow")
-    await yard.settles(held={})
-    await yard.delete("slow", grace=600)
-    await soon(yard.closed)
-
-    async def opens():
+    async def opens_despite_heartbeats():
         await kubelets.send_heartbeat(yard.client, "a")
         return not await yard.closed()
 
-    await soon(opens)
+    await soon(yard.closed)
+    await soon(opens_despite_heartbeats)
+    assert (await yard.settles(held={}))["r"].status.moorage.claimants == 1
     await yard.delete("slow", grace=0)
+    await yard.settles(held={"a": 3})
 
 
 async def test_a_claimant_that_is_never_bound_is_deleted_and_the_hold_restored(reserved):
