@@ -79,11 +79,13 @@ class Walk:
         pods = [pod for pod in await client.list(Pod) if not pod.finished]
         slots = (slot for hold in await client.list(Hold) for slot in hold.status.slots)
         owed = {slot.node for slot in slots if slot.state is State.SHORT}  # what is free there is still that slot's
+        alive = {node.name: node for node in await client.list(Node) if node.ready}
+        present = [pod for pod in pods if pod.spec.node_name in alive]  # on a lost node, a deleted placeholder stays
         free = [
             int(node.status.allocatable.get(DEVICE, 0))
             - sum(devices(pod) for pod in pods if node.name == (pod.spec.node_name or pod.status.nominated_node_name))
-            for node in await client.list(Node)
-            if node.ready and node.name not in owed
+            for node in alive.values()
+            if node.name not in owed
         ]
         for each in await client.list(Reservation):
             if each.status.condition("Ready").reason == "NoRoom" and not (
@@ -93,7 +95,7 @@ class Walk:
                 assert fitting < each.spec.moorage.count, f"{each.name} fits in {free}: {each.status.error}"
             for pod in pods if each.status.phase == "active" else ():
                 if pod.spec.scheduling_gates and pod.metadata.labels[names.RESERVATION] == each.name:
-                    assert devices(pod) > max(_unclaimed(each, pods).values(), default=0), pod.trouble
+                    assert devices(pod) > max(_unclaimed(each, present).values(), default=0), pod.trouble
         assert not [
             pod.name for pod in await client.list(Pod, self._yard.namespace) if "rejected" in pod.status.message
         ]
@@ -103,6 +105,6 @@ class Walk:
 def _unclaimed(reservation, pods):
     by_slot = Counter()
     for pod in pods:
-        if pod.spec.node_name and pod.controller and pod.controller.name == reservation.hold_name:
+        if pod.controller and pod.controller.name == reservation.hold_name:
             by_slot[pod.metadata.annotations[names.SLOT]] += devices(pod)
     return by_slot
