@@ -143,6 +143,7 @@ async def test_a_job_that_names_another_type_is_refused_and_why_says_so(slurm):
 def test_a_worker_that_asks_for_no_gpu_takes_none_of_its_hosts(slurm):
     assert slurm.slurm_nodes()["plain-0"][0] == "idle"
     assert "not available" in slurm.shell("srun -p plain --gres=gpu:1 --immediate=5 true 2>&1 || true").lower()
+    assert "denied" in slurm.shell("srun -p plain head -c0 /dev/nvidia0 2>&1 || true", user="researcher")
 
 
 def test_without_the_charts_use_resource_limits_slurm_has_the_whole_host(slurm):

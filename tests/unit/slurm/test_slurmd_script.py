@@ -142,6 +142,28 @@ def test_a_worker_that_was_given_no_gpu_says_so_on_a_host_that_has_some(run):
     assert lines == ["--conf Realmemory=9 Sockets=1 Gres=gpu:0|"]
 
 
+@pytest.mark.parametrize(
+    ("gres", "pod", "opens"),
+    [
+        ("", "", False),
+        ("Gres=nic:1,gpu:0", "", False),
+        ("Gres=gpu:1", "", True),
+        pytest.param("", "rmdir /run/moorage/cpus", True, id="unprivileged"),
+        pytest.param("", "touch /run/moorage/gpus/devices", False, id="claims something else"),
+        pytest.param("", scripts.text("list-gpus.sh"), True, id="claims them"),
+    ],
+)
+def test_a_worker_without_gpus_cannot_open_those_that_it_has_only_by_its_privileges(run, gres, pod, opens):
+    lines = run(f"""
+        mkdir /dev/dri; mknod /dev/nvidia0 c 1 5; mknod /dev/dri/renderD128 c 1 5
+        {pod}
+        slurmd --conf 'Realmemory=9 Sockets=1 {gres}' >/dev/null
+        for each in /dev/nvidia0 /dev/dri/renderD128; do head -c0 $each 2>/dev/null && echo True || echo False; done
+    """)
+
+    assert lines == [str(opens)] * 2
+
+
 def test_a_worker_describes_itself(run):
     assert run(f"DETECTED=gpu:t4:2 taskset --cpu-list {CPUS[0]} slurmd --describe") == ["1 4096 gpu:t4:2"]
 

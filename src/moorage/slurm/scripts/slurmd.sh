@@ -213,6 +213,17 @@ state_no_gpus() {
     [[ ${#found[@]} -eq 0 || $attributes =~ gres=[^\ ]*gpu ]] || add_gres gpu:0
 }
 
+# Slurm keeps jobs only from GPUs that it hands out, and a privileged container has all of its host's. The files stay,
+# since gres.conf may name them.
+deny_hosts_gpus() {
+    local device
+    [[ -d $facts/cpus ]] || return 0 # only a privileged worker has that directory
+    [[ ! -s $facts/gpus/devices && "$attributes " =~ [=,]gpu:0[,\ ] ]] || return 0
+    for device in /dev/nvidia[0-9]* /dev/dri/card* /dev/dri/renderD*; do
+        mount --bind --options nodev "$device" "$device"
+    done
+}
+
 # A job must not start before Slurm knows where the worker is. The operator says so once the pod has a host.
 state_topology() {
     local file=$facts/pod/topology
@@ -353,6 +364,7 @@ main() {
         check_gpu_type
         place_cpus
         state_no_gpus
+        deny_hosts_gpus
         state_memory
         state_topology
         state_drain
