@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import struct
 import subprocess
 from contextlib import contextmanager
 
@@ -19,6 +20,7 @@ from tests.support.sandbox import Cluster, equal, new_cluster, sbatch, script, u
 pytestmark = needs_loop_devices
 
 MIB = 2**20
+CONTROLLER = "slurm-controller-0"
 SCRATCH = "#DW jobdw type=xfs capacity=256MiB name=scratch"
 STATES = ("Proposal", "Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown")
 SITE_JOB_SUBMIT = """
@@ -329,6 +331,30 @@ async def test_scancel_in_every_state_and_a_requeue_end_clean(site, shared):
     site.shell(f"scontrol update JobId={job} StartTime=now")
     await site.job_reaches(job, "RUNNING")
     site.shell(f"scancel {job}", user="researcher")
+    await is_clean(site)
+
+
+def kill_hooks_of(site, job):
+    """Repeats the request that slurmctld sends to slurmscriptd for a cancelled job, as if that one had come late."""
+    flush_job = struct.pack("=ii", 11002, 8) + struct.pack(">II", 0, int(job))
+    escaped = "".join(f"\\x{byte:02x}" for byte in flush_job)
+    site.shell(f"env printf '{escaped}' >/proc/$(pgrep --oldest -x slurmscriptd)/fd/3", on=CONTROLLER)
+
+
+async def test_a_teardown_that_the_cancellation_itself_has_killed_is_resumed(site):
+    with slow_driver(site.box):
+        job = sbatch(site, "#DW jobdw type=xfs capacity=1MiB name=scratch", "#DW hold-Teardown", "sleep 600")
+        await site.job_reaches(job, "RUNNING")
+        site.shell(f"scancel {job}", user="researcher")
+        await until(lambda: bbstat(site, job).startswith("desiredState=Teardown currentState=Teardown"))
+        site.shell(f"! flock --nonblock /run/slurmctld/teardown.{job} true", on=CONTROLLER)
+
+        kill_hooks_of(site, job)
+
+        log = "logs", CONTROLLER, "-c", "logfile"
+        await until(lambda: f"teardown for JobId={job} terminated" in site.kubectl(*log).stdout)
+        site.patch(f"workflow/bb{job}", forceReady=True)
+        await until(lambda: equal(site.shell(f"squeue -h -t all -j {job} -O BurstBufferState"), "complete"))
     await is_clean(site)
 
 

@@ -86,8 +86,8 @@ def test_a_finished_stage_out_is_remembered_until_the_job_runs_again(lua, saved)
 def test_a_job_is_not_launched_while_a_stop_is_announced_which_the_next_start_forgets(
     lua, saved, tmp_path, monkeypatch
 ):
-    monkeypatch.setenv("MOORAGE_STOPPING", str(flag := tmp_path / "stopping"))
-    flag.touch()
+    monkeypatch.setenv("MOORAGE_FLAGS", str(tmp_path))
+    (tmp_path / "stopping").touch()
     start_after_two_pauses = (
         "pauses = 0 os.execute = function() pauses = pauses + 1 return pauses == 2 and records.restore() end"
     )

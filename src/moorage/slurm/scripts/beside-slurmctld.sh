@@ -181,6 +181,41 @@ watch_jobs() {
     done
 }
 
+# Hooks run beside the slurmctld that is in control, which is the first one that answers.
+is_in_control() {
+    [[ $(scontrol ping | awk '$NF == "UP" { print $3; exit }') == "${HOSTNAME%%.*}" ]]
+}
+
+# Prints the jobs that are in their teardown, and whose lock no hook holds (see dw-records.lua).
+teardowns_without_hook() {
+    local jobs job
+    jobs=$(squeue --all --noheader --states=all --Format='JobID: ,BurstBufferState: ') || return
+    while read -r job; do
+        [[ -e /run/slurmctld/teardown.$job ]] && ! flock --nonblock "/run/slurmctld/teardown.$job" true || echo "$job"
+    done < <(awk '$2 == "teardown" { print $1 }' <<<"$jobs")
+}
+
+# To cancel a job that has yet to run, slurmctld kills its hooks in one thread and starts its teardown in another. If the
+# kill comes second, the job keeps its storage until slurmctld next starts. So that is reconfigured, once for such a job.
+# It takes four looks in a row, since Slurm pauses for 20 s in all between the tries of a teardown that fails.
+resume_killed_teardowns() {
+    local found job looks=() due
+    while sleep 8; do
+        [[ -e /etc/slurm/dw-records.lua ]] || continue
+        is_in_control || continue
+        found=$(teardowns_without_hook) || continue
+        for job in "${!looks[@]}"; do grep -qx "$job" <<<"$found" || unset 'looks[job]'; done
+        due=''
+        for job in $found; do
+            looks[job]=$((${looks[job]:-0} + 1))
+            ((looks[job] != 4)) || due+=" $job"
+        done
+        [[ -n $due ]] || continue
+        echo "reconfiguring slurmctld, to resume the teardown of job$due"
+        announce_and_reconfigure || looks=()
+    done
+}
+
 # Notes the failures of #DW lines that slurmdbd was not there for. One that it never takes is dropped after a week.
 catch_up_on_accounting() {
     while sleep 10; do
@@ -197,6 +232,7 @@ done < <(grep -oP '^ReservationName=\KSlurmOperatorMaint-\S+' <<<"$existing")
 
 [[ ! -s $orders/placeholders ]] || move_off_loopback
 watch_jobs &
+resume_killed_teardowns &
 catch_up_on_accounting &
 while :; do
     reconfigure

@@ -191,7 +191,7 @@ function slurm_bb_data_out(id, script, _, _, info)
     return code, words
 end
 
-function slurm_bb_job_teardown(id, _, hurry, uid, gid)
+local function tear_down(id, hurry, uid, gid)
     local script = hurry == "true" and records.script_of(id)
     local run = script and records.launch_of(script)
     if run then
@@ -205,6 +205,12 @@ function slurm_bb_job_teardown(id, _, hurry, uid, gid)
     local code, words = after_end("teardown", { job = id, hurry = hurry, uid = uid, gid = gid })
     os.remove(unanswered(id))
     return code, words
+end
+
+function slurm_bb_job_teardown(id, _, hurry, uid, gid)
+    return records.with_teardown_lock(id, function()
+        return tear_down(id, hurry, uid, gid)
+    end)
 end
 
 function slurm_bb_get_status(uid, _, subject, ...)

@@ -7,7 +7,8 @@ local here, dw = ...
 local records = {}
 
 local NOTE, LAUNCHED, STAGED_OUT = ".dw-owner", ".dw-launched", ".dw-staged-out"
-local STOPPING = os.getenv("MOORAGE_STOPPING") or "/run/slurmctld/stopping"
+local FLAGS = os.getenv("MOORAGE_FLAGS") or "/run/slurmctld"
+local STOPPING = FLAGS .. "/stopping"
 -- The fields of a record: a number is a size in bytes. They are the same from Slurm 24.11 to 26.05.
 local TEXT = "text"
 local FIELDS = { TEXT, 8, 4, TEXT, TEXT, TEXT, TEXT, 4, 4, 8 }
@@ -134,6 +135,16 @@ end
 -- The teardown of a task is given another path if Slurm has made no script for it.
 function records.script_of(id)
     return ("%s/hash.%s/job.%s/script"):format(state_directory(), id:sub(-1), id)
+end
+
+-- Holds a lock until `teardown` returns or the hook is killed. See `resume_killed_teardowns` in beside-slurmctld.sh.
+function records.with_teardown_lock(id, teardown)
+    local path = FLAGS .. "/teardown." .. id
+    local holder = assert(io.popen(("exec flock --shared %s cat >/dev/null 2>&1"):format(quoted(path)), "w"))
+    local code, words = teardown()
+    holder:close()
+    os.remove(path)
+    return code, words
 end
 
 -- For the end of pre_run. A slurmctld that is stopping would save the job as running, and never launch it. So the pod
