@@ -164,6 +164,22 @@ def test_a_worker_without_gpus_cannot_open_those_that_it_has_only_by_its_privile
     assert lines == [str(opens)] * 2
 
 
+@pytest.mark.parametrize("given", [["/dev/dri/renderD129"], []], ids=["one", "none"])
+@pytest.mark.parametrize("mount", ["", "mount --bind /run/host /dev/dri"], ids=["its own files", "the host's"])
+def test_a_worker_has_only_the_gpus_that_it_was_given_and_the_host_keeps_its_files(run, given, mount):
+    lines = run(f"""
+        mkdir /run/host; for minor in 128 129; do mknod /run/host/renderD$minor c 1 5; done; cp -a /run/host /dev/dri
+        {mount}
+        printf %s {"".join(given)} >/run/moorage/gpus/devices
+        slurmd --conf 'Realmemory=9 Sockets=1 Gres=gpu:1' >/dev/null
+        for each in /dev/dri/*; do ! head -c0 $each 2>/dev/null || echo $each; done
+        readlink /dev/gpu* || true
+        echo /run/host/*
+    """)
+
+    assert lines == [*given, *given, "/run/host/renderD128 /run/host/renderD129"]
+
+
 def test_a_worker_describes_itself(run):
     assert run(f"DETECTED=gpu:t4:2 taskset --cpu-list {CPUS[0]} slurmd --describe") == ["1 4096 gpu:t4:2"]
 

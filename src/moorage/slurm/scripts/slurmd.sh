@@ -18,6 +18,8 @@ node=${MOORAGE_NODE_NAME:-$(hostname)} node=${node%%.*}
 ignored=${MOORAGE_IGNORED_LIMITS:-}
 facts=/run/moorage
 driver=/proc/driver/nvidia/gpus
+gpu_list=$facts/gpus/devices # see list-gpus.sh
+gpu_devices=(/dev/nvidia[0-9]* /dev/dri/card* /dev/dri/renderD*)
 
 # Prints each number of a list such as 0-3,8.
 expand() {
@@ -143,16 +145,31 @@ place_cpus() {
     [[ $attributes =~ gres=[^\ ]*gpu && ! -v MOORAGE_GPUS_LISTED ]] || put_cpus_first "$cpus"
 }
 
+is_ours() {
+    [[ ! -e $gpu_list ]] || grep --quiet --line-regexp --fixed-strings "$1" "$gpu_list"
+}
+
+deny() {
+    mount --bind --options nodev "$1" "$1"
+}
+
 # A privileged container has every GPU of its host. An unprivileged one has listed those that are the pod's.
 hide_other_gpus() {
     local device gpu
-    [[ -s $facts/gpus/devices ]] || return 0
-    for device in /dev/nvidia[0-9]* /dev/dri/card* /dev/dri/renderD*; do
-        grep --quiet --line-regexp --fixed-strings "$device" "$facts/gpus/devices" || rm --force "$device"
+    [[ -s $gpu_list || (-e $gpu_list && $attributes =~ gres=[^\ ]*gpu) ]] || return 0
+    for device in "${gpu_devices[@]}"; do
+        is_ours "$device" && continue
+        # On a volume, such as the host's /dev/dri, the file is not the container's to remove.
+        if [[ $(findmnt --noheadings --raw --output TARGET,FSTYPE --target "$device" | tail -n 1) == '/dev tmpfs' ]]; then
+            rm --force "$device"
+        else
+            deny "$device"
+        fi
     done
     # AutoDetect=nvidia reads the driver's own list.
     for gpu in "$driver"/*; do
-        [[ -e /dev/nvidia$(sed -n 's/^Device Minor:\s*//p' "$gpu/information") ]] || continue
+        mkdir -p "$facts/driver"
+        is_ours "/dev/nvidia$(sed -n 's/^Device Minor:\s*//p' "$gpu/information")" || continue
         mkdir -p "$facts/driver/${gpu##*/}" && mount --bind "$gpu" "$facts/driver/${gpu##*/}"
     done
     [[ ! -d $facts/driver ]] || mount --rbind "$facts/driver" "$driver"
@@ -160,9 +177,11 @@ hide_other_gpus() {
 
 # Fills `gpus` with the devices, and gives them names that are the same on every host, for an autoscaled worker.
 link_gpus() {
-    local index devices=(/dev/nvidia[0-9]*)
+    local index device devices=(/dev/nvidia[0-9]*)
     ((${#devices[@]})) || devices=(/dev/dri/renderD*)
-    mapfile -t gpus < <(printf '%s\n' "${devices[@]}" | grep . | sort --version-sort)
+    mapfile -t gpus < <(for device in "${devices[@]}"; do
+        ! is_ours "$device" || echo "$device"
+    done | sort --version-sort)
     for index in "${!gpus[@]}"; do ln --symbolic --force "${gpus[index]}" "/dev/gpu$index"; done
 }
 
@@ -181,10 +200,10 @@ add_gres() {
 
 # Slurm strips the GPUs' type if Gres has none. The number stays that of the limit, so that a missing GPU is noticed.
 state_gpus() {
-    local found stated count list=$facts/gpus/devices
+    local found stated count
     [[ -v MOORAGE_DETECT_GPUS ]] && found=$(detected_gpus) || return 0
     if [[ ! $attributes =~ gres=[^\ ]*gpu ]]; then # the pod has resource claims, which need not be for GPUs
-        [[ ${#gpus[@]} -gt 0 && (-s $list || ! -e $list) ]] || return 0
+        ((${#gpus[@]})) || return 0
         add_gres "gpu:${#gpus[@]}"
     fi
     [[ $attributes =~ [=,](gpu(:[^:,\ ]+)?:([0-9]+)) ]] || return 0
@@ -209,7 +228,7 @@ check_gpu_type() {
 
 # From 26.05 on, slurmd would take every GPU of its host, though Kubernetes gives those to other pods.
 state_no_gpus() {
-    local found=("$driver"/* "${gpus[@]}")
+    local found=("$driver"/* /dev/nvidia[0-9]* /dev/dri/renderD*)
     [[ ${#found[@]} -eq 0 || $attributes =~ gres=[^\ ]*gpu ]] || add_gres gpu:0
 }
 
@@ -218,9 +237,9 @@ state_no_gpus() {
 deny_hosts_gpus() {
     local device
     [[ -d $facts/cpus ]] || return 0 # only a privileged worker has that directory
-    [[ ! -s $facts/gpus/devices && "$attributes " =~ [=,]gpu:0[,\ ] ]] || return 0
-    for device in /dev/nvidia[0-9]* /dev/dri/card* /dev/dri/renderD*; do
-        mount --bind --options nodev "$device" "$device"
+    [[ ! -s $gpu_list && "$attributes " =~ [=,]gpu:0[,\ ] ]] || return 0
+    for device in "${gpu_devices[@]}"; do
+        [[ ! -e $device ]] || deny "$device"
     done
 }
 
