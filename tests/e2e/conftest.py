@@ -7,7 +7,7 @@ from xdist.scheduler import LoadFileScheduling
 from tests.support import documents
 from tests.support.sandbox import any_sandbox, new_cluster
 
-LONGEST = ("test_results.py", "test_slurm_storage.py", "test_manual.py")
+LONGEST = ("test_results.py", "test_slurm_storage.py", "test_manual.py", "test_restarts.py", "test_hand_overs.py")
 """These start early, so that no worker is left to run one alone at the end."""
 SAME_IMAGE = {"test_slurm_releases.py": "test_gpus.py"}
 """Each pair needs a large image, which takes a minute to load into a sandbox. So one worker runs both."""

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from functools import cache
 
 from tests.faults.harness.observer import name_of
 
@@ -25,13 +26,19 @@ class Painter:
     def __init__(self, observer, chance):
         self._observer = observer
         self._chance = re.compile("|".join([r"(?<=kube-api-access-)\w{5}", *chance]))
-        self._painted = {}
+        self._without_chance = cache(lambda name: self._chance.sub("*", _UID.sub("*", name)))
+        self._painted, self._latest = {}, (None, {})
 
     def name(self, obj):
-        return self._chance.sub("*", _UID.sub("*", name_of(obj)))
+        return self._without_chance(name_of(obj))
 
     def picture(self):
         """The fields of each object. Of several whose names differ only by chance, each is there."""
+        if self._latest[0] != (changes := len(self._observer.changes)):
+            self._latest = changes, self._paint()
+        return self._latest[1]
+
+    def _paint(self):
         objects, found = self._observer.everything(), {}
         alive = {obj["metadata"]["uid"] for obj in objects}
         self._painted = {_version(obj): self._painted.get(_version(obj)) or self._fields(obj) for obj in objects}

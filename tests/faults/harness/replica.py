@@ -61,6 +61,8 @@ class Replica(Meddler):
         self.dead = asyncio.Event()
         self.proxy = None
         self._parts = site.parts()
+        kinds = {kind for each in reconcilers_of(self._parts) for kind in each.kinds if not kind.optional}
+        self._kinds = kinds - {UsageRecord}
         self._queues, self._cache = [], None
 
     async def run(self):
@@ -94,8 +96,7 @@ class Replica(Meddler):
         """It has seen what the observer has, and has finished acting on it."""
         if self.dead.is_set() or not self.resting or any(each.failing for each in self._queues):
             return False
-        kinds = {kind for each in reconcilers_of(self._parts) for kind in each.kinds if not kind.optional}
-        return all(observer.versions(kind) == _versions(self._cache.store(kind)) for kind in kinds - {UsageRecord})
+        return all(observer.versions(kind) == _versions(self._cache.store(kind)) for kind in self._kinds)
 
     async def request(self, request, forward):
         if self.dead.is_set():

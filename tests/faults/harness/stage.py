@@ -105,7 +105,7 @@ class Stage:
             silence, waited = self._silence(began), time.monotonic() - began
             if silence > self.patience or waited > _LONGEST_STEP or (silence > 1 and await self._is_stuck()):
                 raise Diverged("\n".join(line[:600] for line in found[:12]))
-            await asyncio.sleep(_TICK)
+            await asyncio.sleep(_TICK if silence < 1 else _LULL)
 
     async def lull(self, condition, or_until=lambda: False):
         """Waits until the condition has held for a moment in which nothing happened."""
