@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from moorage.kube.cache import queue
 from moorage.kube.cache.store import Store, by_namespace
 from moorage.kube.errors import Conflict, InvalidSpec, Waiting
 from moorage.kube.model import READY, Condition, Reference
@@ -144,6 +145,17 @@ async def test_a_conflict_with_no_winner_is_tried_again_even_if_the_pass_ignores
     proxy.answer(409, times=2, when=lambda request: request.method == "PATCH")
     async with operate(label):
         await user.sees(Widget, lambda widget: widget.metadata.labels)
+
+
+async def test_only_a_conflict_that_keeps_coming_back_is_warned_of(operate, proxy, user, caplog, monkeypatch):
+    monkeypatch.setattr(queue, "back_off", lambda _: 0.01)
+    await user.create(Widget)
+    proxy.answer(409, times=12, when=lambda request: request.method == "PATCH")
+
+    async with operate(with_config_map):
+        await user.sees_reason("Working")
+
+    assert [type(each.error) for each in caplog.records if each.levelname == "WARNING"] == [Conflict] * 2
 
 
 async def test_a_polled_source_wakes_its_reader(operate, user):

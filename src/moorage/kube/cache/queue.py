@@ -24,6 +24,10 @@ class WorkQueue(Generic[K]):
     def __len__(self) -> int:
         return len(self._wanted)
 
+    def failures(self, key: K) -> int:
+        """How many of its passes have failed since the last one that did not."""
+        return self._failures.get(key, 0)
+
     def add(self, key: K) -> None:
         """Ask for a pass. If one is running, another follows it."""
         if key not in self._wanted:
@@ -49,7 +53,7 @@ class WorkQueue(Generic[K]):
         """End the pass. A failed one is repeated after a pause that doubles each time."""
         self._running.remove(key)
         if failed:
-            self._failures[key] = self._failures.get(key, 0) + 1
+            self._failures[key] = self.failures(key) + 1
             pause = back_off(self._failures[key])
             again_in = pause if again_in is None else min(pause, again_in)
         else:

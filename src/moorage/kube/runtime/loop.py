@@ -24,6 +24,8 @@ from moorage.kube.runtime.reconciler import FINALIZER, Reconciler
 log = logging.getLogger(__name__)
 
 _PASSES_AT_ONCE = 32
+_USUAL_CONFLICTS = 10
+"""More in a row mean that the cache does not catch up, or that someone else keeps writing."""
 
 
 class Loop(Generic[R]):
@@ -95,7 +97,8 @@ class Loop(Generic[R]):
                 await self._pass(obj, ctx)
         except MoorageError as error:
             has_gone = isinstance(error, NotFound) and error.name == obj.name
-            level = logging.DEBUG if has_gone or isinstance(error, Conflict) else logging.WARNING
+            lost_a_race = isinstance(error, Conflict) and self._queue.failures(obj.key) < _USUAL_CONFLICTS
+            level = logging.DEBUG if has_gone or lost_a_race else logging.WARNING
             log.log(level, "pass failed", extra={**self._about(obj), "error": error})
             return False
         except Exception:
