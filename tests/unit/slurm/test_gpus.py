@@ -61,6 +61,7 @@ def test_detection_stays_for_the_earlier_workers_of_a_set_that_has_given_up_its_
         (DETECTED, {}, "Name=gpu File=/dev/gpu[0-1]"),
         (DETECTED, {"measured": H100}, "Name=gpu Type=h100 File=/dev/gpu[0-1]"),
         (DETECTED, {"extraConf": "Gres=gpu:h100:1,shard:4"}, "Name=gpu Type=h100 File=/dev/gpu[0-0]"),
+        (DETECTED, {"extraConf": "Gres=gpudirect:1,gpu:1"}, "Name=gpu File=/dev/gpu[0-0]"),
         (DETECTED, {"extraConf": "Sockets=2"}, ""),
         (DETECTED, {"moorage": {}}, ""),
         (f"{DETECTED}Name=gpu File=/dev/nvidia0\n", {}, ""),

@@ -147,7 +147,10 @@ def test_a_worker_that_was_given_no_gpu_says_so_on_a_host_that_has_some(run):
     [
         ("", "", False),
         ("Gres=nic:1,gpu:0", "", False),
+        ("Gres=gpudirect:1", "", False),
+        ("Gres=gpu:t4:0", "", False),
         ("Gres=gpu:1", "", True),
+        ("Gres=nic:1,gpu:t4:10", "", True),
         pytest.param("", "rmdir /run/moorage/cpus", True, id="unprivileged"),
         pytest.param("", "touch /run/moorage/gpus/devices", False, id="claims something else"),
         pytest.param("", scripts.text("list-gpus.sh"), True, id="claims them"),
@@ -178,6 +181,14 @@ def test_a_worker_has_only_the_gpus_that_it_was_given_and_the_host_keeps_its_fil
     """)
 
     assert lines == [*given, *given, "/run/host/renderD128 /run/host/renderD129"]
+
+
+def test_a_worker_does_not_start_with_a_gpu_that_it_cannot_be_kept_from(run):
+    no_mount = "mkdir /run/bin; ln -s /bin/false /run/bin/mount; PATH=/run/bin:$PATH"
+
+    lines = run(f"touch /dev/nvidia0; {no_mount}; slurmd --conf 'Realmemory=9 Sockets=1' 2>&1 || echo refused")
+
+    assert lines == ["jobs cannot be kept from /dev/nvidia0, which is not this pod's", "refused"]
 
 
 def test_a_worker_describes_itself(run):

@@ -129,8 +129,13 @@ def placeholder(node_set: NodeSet) -> str:
     return as_words(found if states_layout(found) else found | {"Corespersocket": found["Cpus"]})
 
 
+def stated_gpus(attributes: Mapping[str, str]) -> str:
+    """The part of Gres that is about GPUs."""
+    return ",".join(each for each in attributes.get("Gres", "").split(",") if each.partition(":")[0] == "gpu")
+
+
 def states_gpus(attributes: Mapping[str, str]) -> bool:
-    return "gpu" in attributes.get("Gres", "")
+    return bool(stated_gpus(attributes))
 
 
 def states_layout(attributes: Mapping[str, str]) -> bool:

@@ -60,7 +60,7 @@ def listed(node_set: NodeSet, gres_conf: str) -> str:
     if node_set.spec.moorage.autoscaling is None or not is_left_to_detection(gres_conf):
         return ""
     declared = attributes.declared(node_set)
-    gpus = ",".join(each for each in declared.get("Gres", "").split(",") if each.startswith("gpu"))
+    gpus = attributes.stated_gpus(declared)
     return gpus if _GPUS.fullmatch(gpus) and not attributes.states_layout(declared) else ""
 
 

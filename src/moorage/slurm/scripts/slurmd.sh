@@ -18,6 +18,7 @@ node=${MOORAGE_NODE_NAME:-$(hostname)} node=${node%%.*}
 ignored=${MOORAGE_IGNORED_LIMITS:-}
 facts=/run/moorage
 driver=/proc/driver/nvidia/gpus
+states_gpus='gres=([^ ]*,)?gpu([:, ]|$)'
 gpu_list=$facts/gpus/devices # see list-gpus.sh
 gpu_devices=(/dev/nvidia[0-9]* /dev/dri/card* /dev/dri/renderD*)
 
@@ -142,7 +143,7 @@ place_cpus() {
         attributes+=" Cpus=$cpus"
     fi
     attributes+=" CoresPerSocket=$cpus" # or Slurm would take each CPU for a socket
-    [[ $attributes =~ gres=[^\ ]*gpu && ! -v MOORAGE_GPUS_LISTED ]] || put_cpus_first "$cpus"
+    [[ $attributes =~ $states_gpus && ! -v MOORAGE_GPUS_LISTED ]] || put_cpus_first "$cpus"
 }
 
 is_ours() {
@@ -150,13 +151,15 @@ is_ours() {
 }
 
 deny() {
-    mount --bind --options nodev "$1" "$1"
+    mount --bind --options nodev "$1" "$1" && return
+    echo "jobs cannot be kept from $1, which is not this pod's" >&2
+    exit 1
 }
 
 # A privileged container has every GPU of its host. An unprivileged one has listed those that are the pod's.
 hide_other_gpus() {
     local device gpu
-    [[ -s $gpu_list || (-e $gpu_list && $attributes =~ gres=[^\ ]*gpu) ]] || return 0
+    [[ -s $gpu_list || (-e $gpu_list && $attributes =~ $states_gpus) ]] || return 0
     for device in "${gpu_devices[@]}"; do
         is_ours "$device" && continue
         # On a volume, such as the host's /dev/dri, the file is not the container's to remove.
@@ -202,7 +205,7 @@ add_gres() {
 state_gpus() {
     local found stated count
     [[ -v MOORAGE_DETECT_GPUS ]] && found=$(detected_gpus) || return 0
-    if [[ ! $attributes =~ gres=[^\ ]*gpu ]]; then # the pod has resource claims, which need not be for GPUs
+    if [[ ! $attributes =~ $states_gpus ]]; then # the pod has resource claims, which need not be for GPUs
         ((${#gpus[@]})) || return 0
         add_gres "gpu:${#gpus[@]}"
     fi
@@ -229,7 +232,7 @@ check_gpu_type() {
 # From 26.05 on, slurmd would take every GPU of its host, though Kubernetes gives those to other pods.
 state_no_gpus() {
     local found=("$driver"/* /dev/nvidia[0-9]* /dev/dri/renderD*)
-    [[ ${#found[@]} -eq 0 || $attributes =~ gres=[^\ ]*gpu ]] || add_gres gpu:0
+    [[ ${#found[@]} -eq 0 || $attributes =~ $states_gpus ]] || add_gres gpu:0
 }
 
 # Slurm keeps jobs only from GPUs that it hands out, and a privileged container has all of its host's. The files stay,
@@ -237,7 +240,7 @@ state_no_gpus() {
 deny_hosts_gpus() {
     local device
     [[ -d $facts/cpus ]] || return 0 # only a privileged worker has that directory
-    [[ ! -s $gpu_list && "$attributes " =~ [=,]gpu:0[,\ ] ]] || return 0
+    [[ ! -s $gpu_list && "$attributes " =~ [=,]gpu(:[^:,\ ]+)?:0[,\ ] ]] || return 0
     for device in "${gpu_devices[@]}"; do
         [[ ! -e $device ]] || deny "$device"
     done
