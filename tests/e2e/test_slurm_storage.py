@@ -8,7 +8,7 @@ import re
 import secrets
 import struct
 import subprocess
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 
 import pytest
 
@@ -334,27 +334,62 @@ async def test_scancel_in_every_state_and_a_requeue_end_clean(site, shared):
     await is_clean(site)
 
 
-def kill_hooks_of(site, job):
+async def kill_teardown(site, job):
     """Repeats the request that slurmctld sends to slurmscriptd for a cancelled job, as if that one had come late."""
     flush_job = struct.pack("=ii", 11002, 8) + struct.pack(">II", 0, int(job))
     escaped = "".join(f"\\x{byte:02x}" for byte in flush_job)
-    site.shell(f"env printf '{escaped}' >/proc/$(pgrep --oldest -x slurmscriptd)/fd/3", on=CONTROLLER)
+
+    def is_killed():
+        site.shell(f"env printf '{escaped}' >/proc/$(pgrep --oldest -x slurmscriptd)/fd/3", on=CONTROLLER)
+        return f"teardown for JobId={job} terminated" in site.kubectl("logs", CONTROLLER, "-c", "logfile").stdout
+
+    await until(is_killed)
 
 
-async def test_a_teardown_that_the_cancellation_itself_has_killed_is_resumed(site):
-    with slow_driver(site.box):
-        job = sbatch(site, "#DW jobdw type=xfs capacity=1MiB name=scratch", "#DW hold-Teardown", "sleep 600")
-        await site.job_reaches(job, "RUNNING")
-        site.shell(f"scancel {job}", user="researcher")
-        await until(lambda: bbstat(site, job).startswith("desiredState=Teardown currentState=Teardown"))
-        site.shell(f"! flock --nonblock /run/slurmctld/teardown.{job} true", on=CONTROLLER)
+@asynccontextmanager
+async def operator_down(box):
+    system = Cluster(box, "moorage-system")
+    replicas = system.get("deploy/moorage-operator")["spec"]["replicas"]
+    system.patch("deploy/moorage-operator", replicas=0)
+    try:
+        await until(lambda: not system.get("pods", "-l", "app.kubernetes.io/name=moorage-operator"))
+        yield
+    finally:
+        system.patch("deploy/moorage-operator", replicas=replicas)
 
-        kill_hooks_of(site, job)
 
-        log = "logs", CONTROLLER, "-c", "logfile"
-        await until(lambda: f"teardown for JobId={job} terminated" in site.kubectl(*log).stdout)
-        site.patch(f"workflow/bb{job}", forceReady=True)
-        await until(lambda: equal(site.shell(f"squeue -h -t all -j {job} -O BurstBufferState"), "complete"))
+async def reaches_stage(site, job, stage):
+    await until(lambda: equal(site.shell(f"squeue -h --states=all --jobs={job} --Format=BurstBufferState"), stage))
+
+
+async def test_a_teardown_that_its_jobs_cancellation_has_killed_is_resumed_and_harms_no_data(site, shared):
+    here, there = shared
+    site.shell(f"echo input >{there}/in; echo result >{there}/out", user="researcher")
+    await reaches_stage(
+        site, sbatch(site, "#DW create_persistent type=xfs capacity=16MiB name=ours", "true"), "complete"
+    )
+    destroys = sbatch(site, "#DW destroy_persistent name=ours", "true", options="--extra=rack=7")
+    await reaches_stage(site, destroys, "staged-in")
+    site.shell("touch /run/slurmctld/stopping", on=CONTROLLER)  # which keeps the next job in pre_run
+    copies = sbatch(
+        site,
+        SCRATCH.replace("xfs", "lustre"),
+        f"#DW copy_in source={there}/in destination=$DW_JOB_scratch/file",
+        f"#DW copy_out source=$DW_JOB_scratch/file destination={there}/out",
+        "true",
+    )
+    await until(lambda: equal(bbstat(site, copies), "desiredState=PreRun currentState=PreRun status=Completed"))
+
+    async with operator_down(site.box):
+        site.shell(f"scancel {destroys} {copies}", user="researcher")
+        for job in (destroys, copies):
+            await kill_teardown(site, job)
+    for job in (destroys, copies):
+        await reaches_stage(site, job, "complete")
+
+    assert not site.get("workflows")
+    assert (here / "out").read_text() == "result\n"
+    site.kubectl("delete", "persistentstorageinstance/ours")  # it is still there
     await is_clean(site)
 
 
@@ -363,17 +398,11 @@ async def test_with_the_operator_down_plain_jobs_run_and_a_stage_out_waits(site,
     copy = f"#DW copy_out source=$DW_JOB_scratch/result destination={there}/"
     job = sbatch(site, SCRATCH, copy, f"date >$DW_JOB_scratch/result; until [ -e {there}/finish ]; do sleep 0.1; done")
     await site.job_reaches(job, "RUNNING")
-    system = Cluster(site.box, "moorage-system")
-    replicas = system.get("deploy/moorage-operator")["spec"]["replicas"]
-    system.patch("deploy/moorage-operator", replicas=0)
-    try:
-        await until(lambda: not system.get("pods", "-l", "app.kubernetes.io/name=moorage-operator"))
+    async with operator_down(site.box):
         (here / "finish").touch()
         await site.job_reaches(sbatch(site, "cat <<END", SCRATCH, "END"), "COMPLETED")
         assert "operator does not answer" in refusal(site, SCRATCH, "true")
         await site.job_reaches(job, "STAGE_OUT")
-    finally:
-        system.patch("deploy/moorage-operator", replicas=replicas)
     await is_clean(site)
     assert list(here.rglob("result"))
 

@@ -66,6 +66,20 @@ async def test_a_destruction_that_failed_or_was_cancelled_destroys_nothing(manag
     assert await state(manager) == "Active"
 
 
+@pytest.mark.parametrize("ended", ["Failed", "Requeued"])
+async def test_a_job_that_has_run_and_not_succeeded_destroys_nothing(manager, ended):
+    """Slurm asks for no hurry when it cancels a job that runs."""
+    await create(manager)
+    job = await (await manager.propose("drop", DESTROY)).place({"c1": "r1"})
+    await job.walk("PreRun")
+    await (await job.ask("PostRun", moorage={"ended": ended})).ready()
+    await job.walk("DataOut")
+
+    await (await job.ask("Teardown")).ready()
+
+    assert await state(manager) == "Active"
+
+
 @pytest.mark.parametrize("last", ["Proposal", "Setup"])
 async def test_it_does_not_outlive_a_job_that_never_finished_making_it(manager, last):
     job = await (await manager.propose("make", CREATE)).place({"c1": "r1"})

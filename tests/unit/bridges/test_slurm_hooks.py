@@ -132,16 +132,52 @@ def test_a_hook_tries_again_until_it_has_a_whole_answer(lua, tmp_path):
     assert (tmp_path / "path").read_text() == "A=/mnt\n"
 
 
-LAUNCH = """
+def test_a_hook_asks_ever_less_often_while_the_operator_does_not_answer(lua):
+    code = """
+        os.execute = function(command) io.write(command:match("sleep (%d+)"), " ") end
+        loadfile(os.getenv("ETC") .. "/dw.lua")(os.getenv("ETC")).complete("setup", {})
+    """
+
+    pauses, _ = lua(code, "", *[reply(503)] * 10, reply(202), reply(503), reply(200))
+
+    assert pauses == "1 2 3 4 5 6 7 8 8 8 1"
+
+
+JOB = """
     local etc = os.getenv("ETC")
     local script, info = etc .. "/hash.7/job.7/script", {submit_time = 1, restart_cnt = 0, array_job_id = 0}
     info.user_id, info.group_id = 1000, 1000
     dofile(etc .. "/burst_buffer.lua")
-    slurm_bb_pre_run("7", script, "1000", "1000", info)
 """
-AGAIN, HURRY = 'slurm_bb_pre_run("7", script, "1000", "1000", info)', 'slurm_bb_job_teardown("7", "", "true", "1", "1")'
+SETUP = 'slurm_bb_setup("7", "1000", "1000", "", "0", script, info)'
+PRE_RUN = AGAIN = 'slurm_bb_pre_run("7", script, "1000", "1000", info)'
+HURRY, TEARDOWN = (f'slurm_bb_job_teardown("7", "", "{hurry}", "1", "1")' for hurry in ("true", "false"))
 
 
+@pytest.fixture
+def saved_job(lua, tmp_path):
+    (tmp_path / "hash.7/job.7").mkdir(parents=True)
+    (tmp_path / "hash.7/job.7/script").write_text(f"#!/bin/sh\n{LINE}\n")
+    (tmp_path / "hash.7/job.7/script.dw").touch()
+    (tmp_path / "slurm.conf").write_text(f"StateSaveLocation={tmp_path}\n")
+
+
+@pytest.mark.usefixtures("saved_job")
+@pytest.mark.parametrize(
+    ("hooks", "hurry"),
+    [
+        pytest.param(SETUP, "true", id="not launched"),
+        pytest.param(SETUP + PRE_RUN, "false", id="launched"),
+        pytest.param("", "false", id="launched by a release that noted nothing"),
+    ],
+)
+def test_the_teardown_of_a_job_that_never_ran_is_a_hurry_whatever_slurm_says(lua, hooks, hurry):
+    _, calls = lua(JOB + hooks + TEARDOWN, "", *[reply(200)] * 3)
+
+    assert (calls[-1][0], calls[-1][2]["hurry"]) == ("/c/teardown", hurry)
+
+
+@pytest.mark.usefixtures("saved_job")
 @pytest.mark.parametrize(
     ("hooks", "state", "ending"),
     [
@@ -152,14 +188,10 @@ AGAIN, HURRY = 'slurm_bb_pre_run("7", script, "1000", "1000", info)', 'slurm_bb_
     ],
 )
 def test_a_run_that_slurmctld_has_forgotten_is_not_launched_again_and_stages_out(lua, tmp_path, hooks, state, ending):
-    (tmp_path / "hash.7/job.7").mkdir(parents=True)
-    (tmp_path / "hash.7/job.7/script").write_text(f"#!/bin/sh\n{LINE}\n")
-    (tmp_path / "hash.7/job.7/script.dw").touch()
-    (tmp_path / "slurm.conf").write_text(f"StateSaveLocation={tmp_path}\n")
     (tmp_path / "dw-state.sh").write_text(f"printf {state}")
     (tmp_path / "dw-requeue.sh").write_text(f"cp $1 {tmp_path}/requeued")
 
-    _, calls = lua(LAUNCH + hooks, "", *[reply(200)] * 4)
+    _, calls = lua(JOB + PRE_RUN + hooks, "", *[reply(200)] * 4)
 
     steps = [(path.removeprefix("/c/"), form.get("ending"), form.get("hurry")) for path, _, form in calls[1:]]
     staged_out = [(step, ending, None) for step in ("post-run", "data-out", "teardown")]

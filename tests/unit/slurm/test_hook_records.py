@@ -83,6 +83,16 @@ def test_a_finished_stage_out_is_remembered_until_the_job_runs_again(lua, saved)
     assert said.split() == ["false", "true", "false"]
 
 
+def test_a_teardown_holds_its_lock_until_it_returns(lua, tmp_path, monkeypatch):
+    monkeypatch.setenv("MOORAGE_FLAGS", str(tmp_path))
+    await_lock = "until test -e teardown.7 && ! flock --nonblock teardown.7 true; do sleep 0.01; done; echo locked"
+    teardown = f"""function() return 0, io.popen("timeout 60 sh -c '{await_lock}'"):read("*a") end"""
+
+    assert lua(f'print(records.with_teardown_lock("7", {teardown}))').split() == ["0", "locked"]
+
+    assert not (tmp_path / "teardown.7").exists()
+
+
 def test_a_job_is_not_launched_while_a_stop_is_announced_which_the_next_start_forgets(
     lua, saved, tmp_path, monkeypatch
 ):

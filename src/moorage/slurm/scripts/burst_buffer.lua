@@ -140,7 +140,7 @@ function slurm_bb_setup(id, uid, gid, _, _, script, info)
     if run and run.attempt == facts_of(id, script, info).attempt then
         finish(run, script, "Requeued")
     end
-    records.note_launch(script, nil)
+    records.note_unlaunched(script)
     local code, words = before_run("setup", id, script, info)
     if code == slurm.SUCCESS then
         dw.write(variables_of(script), words)
@@ -191,9 +191,12 @@ function slurm_bb_data_out(id, script, _, _, info)
     return code, words
 end
 
+-- A teardown that slurmctld resumes after a start is never a hurry. Yet a job that has not run must copy out nothing,
+-- and destroy nothing.
 local function tear_down(id, hurry, uid, gid)
-    local script = hurry == "true" and records.script_of(id)
-    local run = script and records.launch_of(script)
+    local script = records.script_of(id)
+    local run = hurry == "true" and records.launch_of(script)
+    hurry = records.is_unlaunched(script) and "true" or hurry
     if run then
         local address = run.array and run.array .. "_" .. run.task or id
         local ending = UNHURRIED[dw.run("dw-state.sh", 60, address .. "\n")] or run.forgotten and "Failed"

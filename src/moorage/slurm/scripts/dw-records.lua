@@ -6,7 +6,7 @@
 local here, dw = ...
 local records = {}
 
-local NOTE, LAUNCHED, STAGED_OUT = ".dw-owner", ".dw-launched", ".dw-staged-out"
+local NOTE, UNLAUNCHED, LAUNCHED, STAGED_OUT = ".dw-owner", ".dw-unlaunched", ".dw-launched", ".dw-staged-out"
 local FLAGS = os.getenv("MOORAGE_FLAGS") or "/run/slurmctld"
 local STOPPING = FLAGS .. "/stopping"
 -- The fields of a record: a number is a size in bytes. They are the same from Slurm 24.11 to 26.05.
@@ -55,6 +55,11 @@ local function output_of(command)
     local output = pipe:read("*a")
     pipe:close()
     return output
+end
+
+local function exists(path)
+    local file = io.open(path)
+    return file ~= nil and file:close()
 end
 
 local function state_directory()
@@ -117,12 +122,24 @@ function records.note_staged_out(script, done)
 end
 
 function records.is_staged_out(script)
-    local file = io.open(script .. STAGED_OUT)
-    return file ~= nil and file:close()
+    return exists(script .. STAGED_OUT)
+end
+
+-- That no launch is noted proves nothing, since an earlier release may have launched the job.
+function records.note_unlaunched(script)
+    records.note_launch(script, nil)
+    dw.write(script .. UNLAUNCHED, "")
+end
+
+function records.is_unlaunched(script)
+    return exists(script .. UNLAUNCHED)
 end
 
 -- slurmctld saves a job's launch only afterwards. So the facts of a run are noted before it, and nil forgets them.
 function records.note_launch(script, facts)
+    if facts then
+        os.remove(script .. UNLAUNCHED)
+    end
     local file = facts and io.open(script .. LAUNCHED, "w")
     return file and file:write(dw.form(facts)) and file:close() or os.remove(script .. LAUNCHED)
 end
@@ -151,11 +168,9 @@ end
 -- announces a stop, and the hook then waits to be killed. The next slurmctld calls it again.
 function records.await_launch()
     for _ = 1, 60 do
-        local flag = io.open(STOPPING)
-        if not flag then
+        if not exists(STOPPING) then
             return
         end
-        flag:close()
         os.execute("sleep 1")
     end
 end

@@ -88,13 +88,17 @@ function dw.ask(step, fields, seconds)
 end
 
 -- Calls until the step is done or has failed, however long the operator is away. Slurm's time-out is the limit.
+-- The pauses grow, or the hooks of many jobs would take the processor from an operator that is starting.
 function dw.complete(step, fields)
+    local pause = 0
     while true do
         local verdict, words = dw.ask(step, fields, 40)
         if verdict == "done" or verdict == "failed" then
             return verdict == "done", words
-        elseif not verdict then
-            os.execute("sleep 1")
+        end
+        pause = verdict and 0 or math.min(pause + 1, 8)
+        if pause > 0 then
+            os.execute("sleep " .. pause)
         end
     end
 end

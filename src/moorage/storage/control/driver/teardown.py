@@ -8,7 +8,7 @@ from moorage.storage import api
 from moorage.storage.api import NnfAccess, NnfStorage, PersistentStorageInstance, State, names
 from moorage.storage.api.errors import StorageError, worst
 from moorage.storage.api.reasons import Reason
-from moorage.storage.api.workflow import Progress
+from moorage.storage.api.workflow import Ending, Progress
 from moorage.storage.control import children, instances, nodes
 from moorage.storage.control.driver import containers
 from moorage.storage.control.driver.job import Job
@@ -59,7 +59,8 @@ async def destroy(job: Job, directive: Directive) -> bool:
     instance = job.ctx.get(PersistentStorageInstance, job.storage_key(directive))
     if instance is None or instance.spec.user_id != workflow.spec.user_id:
         return True
-    if workflow.spec.hurry or not progress.completed_before(workflow.status, State.TEARDOWN):
+    has_not_succeeded = workflow.spec.hurry or workflow.spec.moorage.ended in (Ending.FAILED, Ending.REQUEUED)
+    if has_not_succeeded or not progress.completed_before(workflow.status, State.TEARDOWN):
         return True
     # A refusal stands: by the time that the last user leaves, the storage has results that nobody meant to lose.
     status, details = workflow.status, workflow.status.moorage.details
