@@ -61,7 +61,7 @@ all-unit:
 
 faults: install
 	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
-	@$(MAKE) --no-print-directory --jobs 2 --keep-going SELECT='-m campaign -rP' pods-then-soak all-off-pods
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going SELECT='-m campaign -raP' pods-then-soak all-off-pods
 
 # The campaigns on pods end first, and the soak needs a sandbox but little processor time.
 pods-then-soak: all-on-pods

@@ -31,7 +31,7 @@ async def test_a_seeded_fault_in_each_step_changes_nothing(planes, scenario):
 
 
 @pytest.mark.campaign
-@pytest.mark.timeout(7200)  # a purchase takes most of an hour, waiting for namespaces to go
+@pytest.mark.timeout(7200)  # a purchase takes half an hour, waiting for namespaces to go
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=str)
 async def test_no_fault_in_any_step_changes_anything(planes, scenario):
     async with staged(planes, scenario) as stage:
