@@ -10,7 +10,7 @@ import pytest
 
 from moorage.errors import MoorageError
 from moorage.host import programs
-from moorage.sandbox import lifecycle, link
+from moorage.sandbox import lifecycle, link, tools
 from moorage.sandbox.state import Record, Sandbox
 
 # As the supervisor does, and then it sends its name to each address on its input, and prints what it receives.
@@ -18,13 +18,13 @@ HUB = """
 import asyncio, socket, sys, threading
 from pathlib import Path
 from moorage.host import cache
-from moorage.sandbox import link, supervisor, tools
+from moorage.sandbox import link, supervisor
 from moorage.sandbox.state import Sandbox
 
 sandbox = Sandbox(Path(sys.argv[1]))
 pid_file, network = sandbox.pid_file.open("w"), sandbox.record().network
 cache.try_lock(pid_file.fileno())
-asyncio.run(supervisor.set_up_network(asyncio.run(tools.node_system()), network, has_link=link.start(sandbox)))
+asyncio.run(supervisor.set_up_network(Path(sys.argv[2]), network, has_link=link.start(sandbox)))
 port = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
 port.bind(("::", 7))
 threading.Thread(target=lambda: print(port.recv(99).decode(), flush=True), daemon=True).start()
@@ -82,14 +82,15 @@ def test_sandboxes_that_could_not_reach_each_other_are_not_linked(tmp_path):
         link.connect(first, second)
 
 
-def test_a_link_carries_ipv6(tmp_path):
+async def test_a_link_carries_ipv6(tmp_path):
     if not os.access("/dev/net/tun", os.R_OK | os.W_OK):
         pytest.skip("needs /dev/net/tun")
+    system = await tools.node_system()  # The hubs have no way out to fetch it.
     both = [stored(tmp_path / name, site=site, ip_families="ipv6") for name, site in (("a", 200), ("b", 201))]
     isolated = ["timeout", "60", *programs.as_root(), "unshare", "--net", "--mount", sys.executable, "-c", HUB]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with ExitStack() as stack:
-        hubs = [stack.enter_context(subprocess.Popen([*isolated, each.path], **pipes)) for each in both]
+        hubs = [stack.enter_context(subprocess.Popen([*isolated, each.path, system], **pipes)) for each in both]
         assert [hub.stdout.readline() for hub in hubs] == ["up\n", "up\n"]
 
         link.connect(*both)
