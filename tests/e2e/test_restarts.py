@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,6 +25,8 @@ SCRIPT = """#!/bin/bash
 #DW copy_out source=$DW_JOB_scratch/out destination=/shared/{directory}/
 mkdir -p "${{DW_JOB_scratch:?}}/out" && echo result >"$DW_JOB_scratch/out/job-$SLURM_JOB_ID"
 """
+SAVE_WHEN_STOPPED = "trap 'sleep 3; touch $DW_JOB_scratch/out/checkpoint; exit 1' TERM; touch began-$SLURM_JOB_ID"
+STATE = "/var/spool/slurmctld/*/job_state"
 ENDED = {"COMPLETED", "CANCELLED", "FAILED"}
 
 
@@ -98,7 +101,8 @@ class Load:
         await eventually(check, timeout=60 + 6 * self.size, interval=2)
         assert {job: state for job, (state, *_) in self.jobs().items()} == dict.fromkeys(self.submitted, "COMPLETED")
         await until(lambda: equal([each["metadata"]["name"] for each in self.site.get("workflows")], []))
-        assert "SystemComment" not in self.site.shell("scontrol show jobs")
+        failed_hooks = re.findall(r"burst_buffer/lua: (.*)", self.site.shell("scontrol show jobs"))
+        assert {each.strip() for each in failed_hooks} <= {"pre_run: slurmctld restarted as the job was launched"}
         assert len({path.name for path in self.results.rglob("job-*")}) == len(self.submitted)
 
 
@@ -138,7 +142,7 @@ async def crash(site):
 
 
 async def earlier_runs_end(site):
-    """Slurm's pause after a requeue outlasts the earlier run's slurmstepd, and `all_complete` cuts that pause short."""
+    """Slurm's pause after a start outlasts an earlier run's slurmstepd, and `all_complete` cuts that pause short."""
     for worker in site.workers():
         await until(lambda worker=worker: not site.shell("pgrep -f '^slurmstepd.*batch'", on=worker, check=False))
 
@@ -172,31 +176,57 @@ async def test_jobs_whose_storage_slurmctld_had_yet_to_record_go_on_after_a_cras
     await load.all_complete()
 
 
-@pytest.mark.campaign
-async def test_jobs_whose_launch_slurmctld_had_yet_to_record_run_once_at_a_time_and_lose_nothing(site):
+async def launch_unrecorded(load, *scripts, options=""):
+    """Starts a job for each, and keeps the state that slurmctld has saved just before their launch."""
+    site = load.site
     await restart(site)
-    load, state = Load(site, 3), "/var/spool/slurmctld/*/job_state"
     head = SCRIPT.format(type="xfs", directory=load.directory).replace("mkdir", "cd /shared/$SLURM_JOB_NAME\nmkdir")
-    for last in ("true", "until [ -e down ]; do sleep 0.1; done", '[ -n "$SLURM_RESTART_COUNT" ] || sleep 600'):
-        script = f"{head}touch began-$SLURM_JOB_ID; {last}\n"
-        sbatch = partial(site.shell, f"sbatch --parsable -H -J {load.directory}", user="researcher", input=script)
-        load.submitted.add(await until(sbatch))  # it is refused while the operator is slow to answer
+    sbatch = partial(site.shell, f"sbatch --parsable -H -J {load.directory} {options}", user="researcher")
+    for each in scripts:  # it is refused while the operator is slow to answer
+        load.submitted.add(await until(partial(sbatch, input=f"{head}{SAVE_WHEN_STOPPED}\n{each}\n")))
     site.shell("touch /run/slurmctld/stopping", on=POD)  # which keeps them in pre_run
     site.shell(f"scontrol release {','.join(load.submitted)}")
-    await until(lambda: equal([state for state, *_ in load.jobs().values()], ["CONFIGURING"] * 3))
+    await until(lambda: equal([state for state, *_ in load.jobs().values()], ["CONFIGURING"] * len(scripts)))
     site.shell(f"scontrol update JobId={min(load.submitted)} Comment=saved-{load.directory}")
-    await until(lambda: site.shell(f"grep -c saved-{load.directory} {state}", on=POD))
-    site.shell(f"cp {state} /run/slurmctld/earlier; rm /run/slurmctld/stopping", on=POD)
-    await until(lambda: equal(len(list(load.results.glob("began-*"))), 3))
+    await until(lambda: site.shell(f"grep -c saved-{load.directory} {STATE}", on=POD))
+    site.shell(f"cp {STATE} /run/slurmctld/earlier; rm /run/slurmctld/stopping", on=POD)
+    await until(lambda: equal(len(list(load.results.glob("began-*"))), len(scripts)))
+
+
+async def crash_and_forget(load):
+    load.site.shell(f"pkill -STOP ^slurmctld; cp /run/slurmctld/earlier {STATE}", on=POD)
+    (load.results / "down").touch()
+    await crash(load.site)
+
+
+@pytest.mark.campaign
+async def test_jobs_whose_launch_slurmctld_had_yet_to_record_run_once_at_a_time_and_lose_nothing(site):
+    load = Load(site, 3)
+    ends_while_down = "until [ -e down ]; do sleep 0.1; done"
+    await launch_unrecorded(load, "true", ends_while_down, '[ -n "$SLURM_RESTART_COUNT" ] || { sleep 600 & wait; }')
     await until(lambda: equal(len(list(load.results.rglob("job-*"))), 1))
 
-    site.shell(f"pkill -STOP ^slurmctld; cp /run/slurmctld/earlier {state}", on=POD)
-    (load.results / "down").touch()
-    await crash(site)
-    await earlier_runs_end(site)
+    await crash_and_forget(load)
 
     await load.all_complete()
     assert {state for state, _ in site.slurm_nodes().values()} == {"idle"}
+    assert len(list(load.results.rglob("checkpoint"))) == 1
+
+
+@pytest.mark.campaign
+async def test_such_a_job_that_may_not_be_requeued_is_stopped_and_staged_out(site):
+    load = Load(site, 1)
+    await launch_unrecorded(load, "sleep 600 & wait", options="--no-requeue")
+    (job,) = load.submitted
+
+    await crash_and_forget(load)
+
+    await until(lambda: "BurstBufferState=complete" in site.shell(f"scontrol show job {job}"))
+    assert load.jobs()[job][0] == "CANCELLED"
+    assert not any(site.shell("pgrep -fx 'sleep 600'", on=worker, check=False) for worker in site.workers())
+    assert len(list(load.results.rglob("checkpoint"))) == 1
+    assert "may not be requeued" in site.shell(f"squeue --noheader --states=all --jobs={job} --format=%k")
+    await until(lambda: not site.get("workflows"))
 
 
 @pytest.mark.campaign

@@ -150,7 +150,9 @@ JOB = """
     dofile(etc .. "/burst_buffer.lua")
 """
 SETUP = 'slurm_bb_setup("7", "1000", "1000", "", "0", script, info)'
-PRE_RUN = AGAIN = 'slurm_bb_pre_run("7", script, "1000", "1000", info)'
+PRE_RUN = 'slurm_bb_pre_run("7", script, "1000", "1000", info)'
+AGAIN = f"assert({PRE_RUN} == slurm.ERROR)"
+NO_REQUEUE = "info.requeue = 0 "
 HURRY, TEARDOWN = (f'slurm_bb_job_teardown("7", "", "{hurry}", "1", "1")' for hurry in ("true", "false"))
 
 
@@ -182,19 +184,29 @@ def test_the_teardown_of_a_job_that_never_ran_is_a_hurry_whatever_slurm_says(lua
     ("hooks", "state", "ending"),
     [
         (AGAIN + HURRY, "PENDING", "Requeued"),
+        (AGAIN + TEARDOWN, "PENDING", "Requeued"),
         (AGAIN + HURRY, "CANCELLED", "Failed"),
+        (NO_REQUEUE + AGAIN + HURRY, "PENDING", "Failed"),
         (HURRY, "COMPLETED", "Succeeded"),
         (HURRY, "CANCELLED", None),
     ],
 )
 def test_a_run_that_slurmctld_has_forgotten_is_not_launched_again_and_stages_out(lua, tmp_path, hooks, state, ending):
     (tmp_path / "dw-state.sh").write_text(f"printf {state}")
-    (tmp_path / "dw-requeue.sh").write_text(f"cp $1 {tmp_path}/requeued")
+    (tmp_path / "dw-cancel.sh").write_text(f"cp $1 {tmp_path}/cancelled")
 
     _, calls = lua(JOB + PRE_RUN + hooks, "", *[reply(200)] * 4)
 
     steps = [(path.removeprefix("/c/"), form.get("ending"), form.get("hurry")) for path, _, form in calls[1:]]
     staged_out = [(step, ending, None) for step in ("post-run", "data-out", "teardown")]
     assert steps == (staged_out if ending else [("teardown", None, "true")])
-    assert (tmp_path / "requeued").exists() is (AGAIN in hooks)
+    assert (tmp_path / "cancelled").exists() is (NO_REQUEUE in hooks)
     assert not ending or calls[2][2]["lines"] == LINE
+
+
+@pytest.mark.usefixtures("saved_job")
+@pytest.mark.parametrize(("hooks", "variables"), [("", ""), (AGAIN, "SLURM_RESTART_COUNT=1\n")])
+def test_the_run_after_a_forgotten_one_knows_that_it_is_not_the_first(lua, tmp_path, hooks, variables):
+    lua(JOB + PRE_RUN + hooks + 'slurm_bb_paths("7", script, etc .. "/path")', "", reply(200))
+
+    assert (tmp_path / "path").read_text() == variables

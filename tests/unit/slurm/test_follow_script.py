@@ -14,6 +14,16 @@ JobId=7 {array}JobName=job.sh
    BatchHost=worker-0
    WorkDir={here}
 """
+REQUEUED = "   SystemComment=01/01/27 12:00:00 burst_buffer/lua: pre_run: any words\n"
+NOT_SAVED = "01/01/27 12:05:00 burst_buffer/lua: data_out: no room\n"
+
+
+def follow(tmp_path, record):
+    (tmp_path / "record").write_text(record)
+    (tmp_path / "scontrol").write_text(f"#!/bin/sh\ncat {tmp_path}/record")
+    (tmp_path / "scontrol").chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    return subprocess.run([*scripts.command("follow.sh"), "7", "0.0"], env=env, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(
@@ -30,13 +40,19 @@ def test_the_output_is_found_and_shown_once_with_no_complaint(tmp_path, array, s
     here = tmp_path / "my work"
     here.mkdir()
     record = RECORD + "".join(f"   {each}\n" for each in streams)
-    (tmp_path / "record").write_text(record.format(array=array, here=here))
-    (tmp_path / "scontrol").write_text(f"#!/bin/sh\ncat {tmp_path}/record")
-    (tmp_path / "scontrol").chmod(0o755)
     if file:
         (here / file).write_text("hello\n")
 
-    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    finished = subprocess.run([*scripts.command("follow.sh"), "7", "0.0"], env=env, capture_output=True, text=True)
+    finished = follow(tmp_path, record.format(array=array, here=here))
 
     assert (finished.returncode, finished.stdout, finished.stderr) == (0, "hello\n" if file else "", "")
+
+
+@pytest.mark.parametrize(
+    ("comment", "has_failed"),
+    [(REQUEUED, False), (REQUEUED + NOT_SAVED, True), (f"   SystemComment={NOT_SAVED}", True)],
+)
+def test_a_hook_that_has_failed_fails_the_job_unless_it_has_only_requeued_it(tmp_path, comment, has_failed):
+    finished = follow(tmp_path, RECORD.format(array="", here=tmp_path) + comment)
+
+    assert (finished.returncode, finished.stderr) == (has_failed, "moorage: job 7: #DW failed: no room\n" * has_failed)

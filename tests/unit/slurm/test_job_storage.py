@@ -70,18 +70,29 @@ async def test_tasks_that_end_together_share_an_update_that_began_after_they_ask
     assert [index for index, each in enumerate(results) if each] == [1]
 
 
+REQUEUED = "01/01/27 12:00:00 burst_buffer/lua: pre_run: other words"
+
+
+async def trouble_of(**fields):
+    record = Record(job_id=1, job_state=frozenset({"COMPLETED"}), **fields)
+    inquiry = AsyncMock(**{"list.return_value": [], "trouble_in.return_value": None})
+    return await explain.Explainer().trouble(CONTROLLER, record, Link("job/1", "hpc", Verdict.WAITING, "", ""), inquiry)
+
+
 @pytest.mark.parametrize(
     ("field", "text", "cause"),
     [
         ("comment", "theirs #DW failed: CopyInFailed: any words", "CopyFailed"),
         ("system_comment", "2027-01-01T12:00:00 burst_buffer/lua: data_out: CopyOutFailed: any words", "CopyFailed"),
+        ("system_comment", f"{REQUEUED}\n12:05:00 burst_buffer/lua: data_out: CopyOutFailed: any words", "CopyFailed"),
         ("comment", "#DW failed: any words", "StorageFailed"),
     ],
 )
 async def test_a_failure_is_explained_by_its_reason_when_its_workflow_has_gone(field, text, cause):
-    record = Record(job_id=1, job_state=frozenset({"CANCELLED"}), **{field: text})
-    inquiry = AsyncMock(**{"list.return_value": [], "trouble_in.return_value": None})
-
-    link = await explain.Explainer().trouble(CONTROLLER, record, Link("job/1", "hpc", Verdict.WAITING, "", ""), inquiry)
+    link = await trouble_of(**{field: text})
 
     assert (link.deeper.reason, link.deeper.message) == (cause, "any words")
+
+
+async def test_a_job_that_its_pre_run_has_only_requeued_has_not_failed():
+    assert await trouble_of(system_comment=REQUEUED) is None

@@ -25,9 +25,12 @@ from moorage.text.wording import some
 _MOST_HOSTS = 20
 _STORAGE_FAILED = "failed because its storage or a copy did. Nothing of it is kept now; at the time it was told this"
 _STORAGE_FAILURE = re.compile(
-    rf"(?:#DW failed|burst_buffer/lua(?:: [a-z_]+)?): (?:(?P<reason>{'|'.join(Reason)}): )?(?P<message>.*)", re.DOTALL
+    r"(?:#DW failed|burst_buffer/lua(?!: pre_run:)(?:: [a-z_]+)?): "
+    rf"(?:(?P<reason>{'|'.join(Reason)}): )?(?P<message>.*)",
+    re.DOTALL,
 )
-"""The fixed format in which the hooks, or Slurm for them, store what `jobs.failure` returns."""
+"""The fixed format in which the hooks, or Slurm for them, store what `jobs.failure` returns. A pre_run that Slurm
+has seen fail has only requeued the job."""
 
 
 class Explainer(StorageExplainer):

@@ -10,6 +10,7 @@ local UNHURRIED = { COMPLETED = "Succeeded", PENDING = "Requeued", REQUEUED = "R
 for state in ("FAILED TIMEOUT OUT_OF_MEMORY NODE_FAIL"):gmatch("%S+") do
     UNHURRIED[state] = "Failed"
 end
+local FORGOTTEN = "slurmctld restarted as the job was launched"
 
 -- Slurm names a script for each task of an array, but does not always make it. The array's own is always there.
 local function directives_in(script, info)
@@ -112,16 +113,13 @@ local function finish(run, script, ending)
     return code, words
 end
 
--- A second launch would find the first one's processes, or its storage unmounted. Slurm skips it for a requeued job.
-local function requeue(run, id, script, info)
-    run.forgotten = true
+-- A second launch would find the first one's processes, or its storage unmounted. When pre_run fails, Slurm ends those
+-- processes and requeues the job. For `scontrol requeue` or `scancel` it would tell no worker, since nothing seems to run.
+local function refuse_launch(run, script, info)
+    run.forgotten = info.requeue == 0 and "cancel" or "requeue"
     records.note_launch(script, run)
-    if dw.run("dw-requeue.sh", 600, address_of(id, info) .. "\n") ~= "" then
-        local words = "slurmctld restarted as the job was launched, and the job may not be requeued"
-        dw.run("dw-cancel.sh", 60, address_of(id, info) .. "\n" .. words .. "\n")
-        return outcome(false, words)
-    end
-    return outcome(true, "")
+    records.note_restart(script)
+    return outcome(false, FORGOTTEN)
 end
 
 local function nothing_to_do()
@@ -152,15 +150,17 @@ function slurm_bb_data_in(id, script, _, _, info)
     return before_run("data-in", id, script, info)
 end
 
+-- Slurm does not count a run that it has forgotten. Where it has a count of its own, that replaces this one.
 function slurm_bb_paths(_, script, path_file)
-    dw.write(path_file, dw.read(variables_of(script)))
+    local count = records.is_restarted(script) and "SLURM_RESTART_COUNT=1\n" or ""
+    dw.write(path_file, count .. dw.read(variables_of(script)))
     return slurm.SUCCESS
 end
 
 function slurm_bb_pre_run(id, script, _, _, info)
     local facts, run = facts_of(id, script, info), records.launch_of(script)
     if run and run.attempt == facts.attempt then
-        return requeue(run, id, script, info)
+        return refuse_launch(run, script, info)
     elseif run then -- its teardown is still at work
         finish(run, script, "Requeued")
     end
@@ -195,11 +195,15 @@ end
 -- and destroy nothing.
 local function tear_down(id, hurry, uid, gid)
     local script = records.script_of(id)
-    local run = hurry == "true" and records.launch_of(script)
+    local run = records.launch_of(script)
     hurry = records.is_unlaunched(script) and "true" or hurry
-    if run then
+    if run and (hurry == "true" or run.forgotten) then
         local address = run.array and run.array .. "_" .. run.task or id
         local ending = UNHURRIED[dw.run("dw-state.sh", 60, address .. "\n")] or run.forgotten and "Failed"
+        if run.forgotten == "cancel" and ending == "Requeued" then
+            dw.run("dw-cancel.sh", 60, ("%s\n%s, and the job may not be requeued\n"):format(address, FORGOTTEN))
+            ending = "Failed"
+        end
         if ending then
             os.remove(unanswered(id))
             return finish(run, script, ending)

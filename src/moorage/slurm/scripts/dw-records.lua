@@ -7,6 +7,7 @@ local here, dw = ...
 local records = {}
 
 local NOTE, UNLAUNCHED, LAUNCHED, STAGED_OUT = ".dw-owner", ".dw-unlaunched", ".dw-launched", ".dw-staged-out"
+local RESTARTED = ".dw-restarted"
 local FLAGS = os.getenv("MOORAGE_FLAGS") or "/run/slurmctld"
 local STOPPING = FLAGS .. "/stopping"
 -- The fields of a record: a number is a size in bytes. They are the same from Slurm 24.11 to 26.05.
@@ -147,6 +148,14 @@ end
 function records.launch_of(script)
     local found, form = pcall(dw.read, script .. LAUNCHED)
     return found and form ~= "" and dw.fields(form) or nil
+end
+
+function records.note_restart(script)
+    dw.write(script .. RESTARTED, "")
+end
+
+function records.is_restarted(script)
+    return exists(script .. RESTARTED)
 end
 
 -- The teardown of a task is given another path if Slurm has made no script for it.

@@ -85,10 +85,12 @@ while :; do
     if ((SECONDS < 60)); then sleep 0.25; else sleep 1; fi
 done
 
-# One line for each task that has any.
+# One line for each task that has any. Slurm adds a line to SystemComment for each hook that fails, but after pre_run it
+# runs the job again.
 trouble=$(awk '
     $1 ~ /^JobId=/ { name = $2 ~ /^ArrayJobId=/ ? substr($2, 12) "_" substr($3, 13) : substr($1, 7); told = 0 }
-    !told && (sub(/^ +Comment=.*#DW failed: /, "") || sub(/^ +SystemComment=.* burst_buffer\/lua: [a-z_]+: /, "")) {
+    told || (!/^ +Comment=/ && / burst_buffer\/lua: pre_run: /) { next }
+    sub(/^ +Comment=.*#DW failed: /, "") || sub(/^( +SystemComment=|[0-9]).* burst_buffer\/lua: [a-z_]+: /, "") {
         print "moorage: job " name ": #DW failed: " $0
         told = 1
     }' <<<"$record")
