@@ -208,6 +208,8 @@ async def test_jobs_whose_launch_slurmctld_had_yet_to_record_run_once_at_a_time_
 
     await crash_and_forget(load)
 
+    # They must get this far by themselves, since `hurry` would clear any other reason too.
+    await until(lambda: equal({why for state, _, why in load.jobs().values() if state != "COMPLETED"}, {"BeginTime"}))
     await load.all_complete()
     assert {state for state, _ in site.slurm_nodes().values()} == {"idle"}
     assert len(list(load.results.rglob("checkpoint"))) == 1

@@ -181,27 +181,40 @@ def test_the_teardown_of_a_job_that_never_ran_is_a_hurry_whatever_slurm_says(lua
 
 @pytest.mark.usefixtures("saved_job")
 @pytest.mark.parametrize(
-    ("hooks", "state", "ending"),
+    ("hooks", "state", "ending", "action"),
     [
-        (AGAIN + HURRY, "PENDING", "Requeued"),
-        (AGAIN + TEARDOWN, "PENDING", "Requeued"),
-        (AGAIN + HURRY, "CANCELLED", "Failed"),
-        (NO_REQUEUE + AGAIN + HURRY, "PENDING", "Failed"),
-        (HURRY, "COMPLETED", "Succeeded"),
-        (HURRY, "CANCELLED", None),
+        (AGAIN + HURRY, "PENDING", "Requeued", "requeue"),
+        pytest.param(AGAIN + TEARDOWN, "PENDING", "Requeued", "requeue", id="its teardown is resumed"),
+        pytest.param(AGAIN + HURRY, "", "Requeued", "requeue", id="its worker does not answer"),
+        (AGAIN + HURRY, "CANCELLED", "Failed", None),
+        (NO_REQUEUE + AGAIN + HURRY, "PENDING", "Failed", "cancel"),
+        (NO_REQUEUE + AGAIN + HURRY, "", "Failed", "cancel"),
+        (HURRY, "COMPLETED", "Succeeded", None),
+        (HURRY, "CANCELLED", None, None),
     ],
 )
-def test_a_run_that_slurmctld_has_forgotten_is_not_launched_again_and_stages_out(lua, tmp_path, hooks, state, ending):
-    (tmp_path / "dw-state.sh").write_text(f"printf {state}")
-    (tmp_path / "dw-cancel.sh").write_text(f"cp $1 {tmp_path}/cancelled")
+def test_a_run_that_slurmctld_has_forgotten_is_stopped_and_stages_out(lua, tmp_path, hooks, state, ending, action):
+    (tmp_path / "dw-state.sh").write_text(f"printf '{state}'")
+    for each in ("requeue", "cancel"):
+        (tmp_path / f"dw-{each}.sh").write_text(f"touch {tmp_path}/{each}.done")
 
     _, calls = lua(JOB + PRE_RUN + hooks, "", *[reply(200)] * 4)
 
     steps = [(path.removeprefix("/c/"), form.get("ending"), form.get("hurry")) for path, _, form in calls[1:]]
     staged_out = [(step, ending, None) for step in ("post-run", "data-out", "teardown")]
     assert steps == (staged_out if ending else [("teardown", None, "true")])
-    assert (tmp_path / "cancelled").exists() is (NO_REQUEUE in hooks)
+    assert [each.stem for each in tmp_path.glob("*.done")] == ([action] if action else [])
     assert not ending or calls[2][2]["lines"] == LINE
+
+
+@pytest.mark.usefixtures("saved_job")
+def test_a_forgotten_run_keeps_its_storage_for_as_long_as_slurm_lets_it_stop(lua, tmp_path):
+    (tmp_path / "slurm.conf").write_text(f"StateSaveLocation={tmp_path}\nKillWait=300\n")
+    (tmp_path / "dw-state.sh").write_text(f"cp /proc/$PPID/cmdline {tmp_path}/timeout; printf CANCELLED")
+
+    lua(JOB + PRE_RUN + AGAIN + HURRY, "", *[reply(200)] * 4)
+
+    assert "330" in (tmp_path / "timeout").read_text().split("\0")
 
 
 @pytest.mark.usefixtures("saved_job")

@@ -23,6 +23,7 @@ _SCRIPTS = (
     "dw-cancel.sh",
     "dw-account.sh",
     "dw-gates.sh",
+    "dw-requeue.sh",
     "dw-state.sh",
     "dw-submit.lua",
 )

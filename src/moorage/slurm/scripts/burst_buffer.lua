@@ -122,6 +122,22 @@ local function refuse_launch(run, script, info)
     return outcome(false, FORGOTTEN)
 end
 
+-- Slurm has requeued such a job whether it may or not. Returns how its forgotten run has ended.
+local function requeue_or_cancel(run, address)
+    if run.forgotten == "requeue" then
+        dw.run("dw-requeue.sh", 60, address .. "\n")
+        return "Requeued"
+    end
+    dw.run("dw-cancel.sh", 60, ("%s\n%s, and the job may not be requeued\n"):format(address, FORGOTTEN))
+    return "Failed"
+end
+
+-- Returns the job's state once its processes have gone, or nothing if they outlast Slurm's SIGKILL by `seconds`.
+local function await_stop(address, seconds)
+    local kill_wait = dw.read(here .. "/slurm.conf"):lower():match(".*\n%s*killwait%s*=%s*(%d+)") or 30
+    return dw.run("dw-state.sh", kill_wait + seconds, address .. "\n"):match(".+")
+end
+
 local function nothing_to_do()
     return slurm.SUCCESS
 end
@@ -174,8 +190,7 @@ end
 -- Slurm calls this as it sends SIGTERM, and a job may yet write its last checkpoint.
 function slurm_bb_post_run(id, script, _, _, info)
     if ENDINGS[info.job_state % BASE_STATES] ~= "Succeeded" then
-        local kill_wait = dw.read(here .. "/slurm.conf"):lower():match(".*\n%s*killwait%s*=%s*(%d+)") or 30
-        dw.run("dw-state.sh", kill_wait + 10, address_of(id, info) .. "\n")
+        await_stop(address_of(id, info), 10)
     end
     return after_run("post-run", id, script, info)
 end
@@ -199,10 +214,10 @@ local function tear_down(id, hurry, uid, gid)
     hurry = records.is_unlaunched(script) and "true" or hurry
     if run and (hurry == "true" or run.forgotten) then
         local address = run.array and run.array .. "_" .. run.task or id
-        local ending = UNHURRIED[dw.run("dw-state.sh", 60, address .. "\n")] or run.forgotten and "Failed"
-        if run.forgotten == "cancel" and ending == "Requeued" then
-            dw.run("dw-cancel.sh", 60, ("%s\n%s, and the job may not be requeued\n"):format(address, FORGOTTEN))
-            ending = "Failed"
+        local state = await_stop(address, 30)
+        local ending = UNHURRIED[state]
+        if run.forgotten then
+            ending = (not state or ending == "Requeued") and requeue_or_cancel(run, address) or ending or "Failed"
         end
         if ending then
             os.remove(unanswered(id))
