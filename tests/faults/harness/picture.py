@@ -5,10 +5,12 @@ import json
 import re
 from functools import cache
 
+from moorage.capacity.api import names
 from tests.faults.harness.observer import name_of
 
 _UID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)")
+_ROOM = f".status.conditions[{names.GATE}]"
 _BY_CHANCE = {
     "apiVersion",
     "resourceVersion",
@@ -57,7 +59,10 @@ class Painter:
     def _fields(self, obj):
         if obj["kind"] == "Secret":
             obj = {**obj, "data": {key: _readable(value) for key, value in obj.get("data", {}).items()}}
-        return dict(self._leaves("", obj, obj["metadata"].get("generation")))
+        fields = dict(self._leaves("", obj, obj["metadata"].get("generation")))
+        if fields.get(f"{_ROOM}.status") == "True":  # a pod that was let in before it was told to wait has none
+            return {path: value for path, value in fields.items() if not path.startswith(_ROOM)}
+        return fields
 
     def _leaves(self, path, value, generation):
         if isinstance(value, list):
