@@ -39,10 +39,11 @@ async def reconcile(ctx: Context) -> None:
             allocator.allocate(_holds_for(group, ctx))
         except Exception as error:
             group.wait = isolation.failure_of(group.pods[0], error)
+    # A claim to a spare may fail to be written, so the gang keeps its own holds until the next pass.
+    awaited = {name for group in groups for name in group.own_holds}
     groups += [_Group([pod]) for group in groups if (pod := _take_spare(group, allocator, ctx))]
 
     changed = [hold for name in allocator.changed if (hold := ledger.find(ctx, name))]
-    awaited = {name for group in groups for name in group.own_holds}
     unchanged = (hold for hold in ctx.find(Hold, by_access, "gangs") if hold.name not in allocator.changed)
     finished = [hold for hold in unchanged if _is_finished(hold, hold.name in awaited, cache)]
     written = {hold.name for hold in changed + finished}
