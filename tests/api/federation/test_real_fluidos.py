@@ -130,6 +130,10 @@ async def test_their_sample_buys_from_us_and_peers(we, they):
     await we.delete(Contract, status.contract.name)
     await we.has_sold_nothing()
     await forget_liqo(we, they)
+    # A peering wakes only one of their Allocations for a cluster, so this one would at times keep the next waiting.
+    await they.delete(Solver, "sample")
+    for bought in await they.client.list(Allocation):
+        await they.delete(Allocation, bought.name)
 
 
 async def test_they_buy_twice_from_the_same_node(we, they):
