@@ -15,7 +15,6 @@ from tests.faults.harness.picture import Painter, differences
 from tests.faults.harness.site import LAB
 
 _TICK, _LULL, _LONGEST_STEP = 0.01, 0.04, 180
-_SWEEP_SECONDS = 120
 _PLACEHOLDER = "Pod moorage-system/"
 """On a stale view, the ledger holds room again rather than let it go. Only those that remain must be right."""
 
@@ -194,7 +193,7 @@ class Stage:
             yield
         finally:
             # After a failure, the operator may have cause to make an object again and again.
-            deadline = time.monotonic() + _SWEEP_SECONDS
+            deadline = time.monotonic() + _LONGEST_STEP
             while time.monotonic() < deadline and (
                 extra := [(site, each) for site in self.sites for each in _objects(site, _alive(site) - before[site])]
             ):

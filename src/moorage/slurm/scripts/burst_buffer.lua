@@ -216,8 +216,10 @@ local function tear_down(id, hurry, uid, gid)
         local address = run.array and run.array .. "_" .. run.task or id
         local state = await_stop(address, 30)
         local ending = UNHURRIED[state]
-        if run.forgotten then
-            ending = (not state or ending == "Requeued") and requeue_or_cancel(run, address) or ending or "Failed"
+        if run.forgotten and (not state or ending == "Requeued") then
+            ending = requeue_or_cancel(run, address)
+        elseif run.forgotten then
+            ending = ending or "Failed"
         end
         if ending then
             os.remove(unanswered(id))
