@@ -338,9 +338,14 @@ async def kill_teardown(site, job):
     """Repeats the request that slurmctld sends to slurmscriptd for a cancelled job, as if that one had come late."""
     flush_job = struct.pack("=ii", 11002, 8) + struct.pack(">II", 0, int(job))
     escaped = "".join(f"\\x{byte:02x}" for byte in flush_job)
+    find_hook = f"pgrep --full '^flock --shared /run/slurmctld/teardown.{job} ' | xargs -r ps -o pgid= -p"
 
     def is_killed():
+        group = site.shell(find_hook, on=CONTROLLER)
         site.shell(f"env printf '{escaped}' >/proc/$(pgrep --oldest -x slurmscriptd)/fd/3", on=CONTROLLER)
+        # Slurm signals a hook only once, and its own request misses one that has yet to make its process group.
+        if group:
+            site.shell(f"kill -KILL -- -{int(group)} || true", on=CONTROLLER)
         return f"teardown for JobId={job} terminated" in site.kubectl("logs", CONTROLLER, "-c", "logfile").stdout
 
     await until(is_killed)
@@ -368,7 +373,7 @@ async def test_a_teardown_that_its_jobs_cancellation_has_killed_is_resumed_and_h
     await reaches_stage(
         site, sbatch(site, "#DW create_persistent type=xfs capacity=16MiB name=ours", "true"), "complete"
     )
-    destroys = sbatch(site, "#DW destroy_persistent name=ours", "true", options="--extra=rack=7")
+    destroys = sbatch(site, "#DW destroy_persistent name=ours", "true", options="--extra=on_no_node=1")
     await reaches_stage(site, destroys, "staged-in")
     site.shell("touch /run/slurmctld/stopping", on=CONTROLLER)  # which keeps the next job in pre_run
     copies = sbatch(
@@ -379,6 +384,7 @@ async def test_a_teardown_that_its_jobs_cancellation_has_killed_is_resumed_and_h
         "true",
     )
     await until(lambda: equal(bbstat(site, copies), "desiredState=PreRun currentState=PreRun status=Completed"))
+    assert site.job_state(destroys) == "PENDING"
 
     async with operator_down(site.box):
         site.shell(f"scancel {destroys} {copies}", user="researcher")
