@@ -64,6 +64,20 @@ async def test_a_job_that_comes_right_after_a_scale_in_needs_no_periodic_pass_of
 
 
 @pytest.mark.campaign
+async def test_a_worker_that_registered_as_its_placeholder_was_made_runs_jobs(start):
+    objects = autoscaled()
+    documents.spec_of(objects, "NodeSet")["moorage"]["autoscaling"] |= {"minReplicas": 1, "maxReplicas": 1}
+    cluster = start(objects)
+    await cluster.settles()
+
+    # What the sidecar sends, if it has seen the record just before slurmd registered.
+    update = f"scontrol update NodeName=burst-0 Reason='{DrainReason.SCALED_TO_ZERO.in_slurm}'"
+    cluster.shell(f"{update} State=DRAIN; {update} State=DOWN NodeAddr=224.0.0.0")
+
+    await cluster.job_reaches(cluster.submit("--nodes=1"), "COMPLETED")
+
+
+@pytest.mark.campaign
 async def test_sleeping_workers_follow_a_new_weight(cluster):
     await at_zero(cluster)
 

@@ -55,7 +55,7 @@ def host(name="node1", labels=None, annotations=None, conditions=None, **spec):
     return Node.from_manifest(Node.manifest(name, metadata, spec=spec, status={"conditions": conditions}))
 
 
-def pod_status(*, ready=True, started=True, phase="Running", noted=()):
+def pod_status(*, ready=True, started=True, phase="Running", noted=(), **fields):
     """`noted` are the states of its Slurm node that it has conditions for."""
     states = [{"type": STATE_CONDITION + each, "status": "True"} for each in noted]
     since = f"{STARTED:%FT%TZ}"
@@ -65,6 +65,7 @@ def pod_status(*, ready=True, started=True, phase="Running", noted=()):
         "phase": phase,
         "conditions": [{"type": "Ready", "status": str(ready), "lastTransitionTime": since}, *states],
         "containerStatuses": [{**slurmd, "image": "", "imageID": "", "restartCount": 0}],
+        **fields,
     }
 
 

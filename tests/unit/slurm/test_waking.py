@@ -56,6 +56,16 @@ def test_it_stays_drained_if_another_could_answer_for_it_or_its_worker_needs_app
     assert changes(**case).get("state") in (None, ["DRAIN"])
 
 
+def test_a_worker_that_registered_as_its_placeholder_was_made_gets_its_address_back():
+    running, resume = (
+        {"phase": "Running", "ready": True, "podIP": "10.0.0.8"},
+        {"state": ["RESUME"], "reason": NO_REASON},
+    )
+
+    assert changes(record(), **running) == {**resume, "address": ["10.0.0.8"]}
+    assert changes(record(address="10.0.0.7"), **running) == resume
+
+
 def test_the_reason_is_cleared_once_the_worker_is_in_service():
     assert changes(record("IDLE"), phase="Running", on=host())["reason"] == NO_REASON
 

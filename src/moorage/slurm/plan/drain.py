@@ -313,7 +313,11 @@ def _state(worker: Worker, node: SlurmNode, intent: Intent) -> Manifest:
         settled = node.held_by_us and "DRAIN" in node.state and (worker.gone or node.reason == reason)
         return {} if settled else {"state": ["DRAIN"], "reason": reason}
     if node.held_by_us and worker.registered and worker.pod.ready:
-        return {"state": ["RESUME" if "DOWN" in node.state else "UNDRAIN"], "reason": NO_REASON}
+        resume = {"state": ["RESUME" if "DOWN" in node.state else "UNDRAIN"], "reason": NO_REASON}
+        # A placeholder that is made just after slurmd has registered overwrites its address.
+        if node.address in NOWHERE.values() and worker.pod.status.pod_ip:
+            return {**resume, "address": [worker.pod.status.pod_ip]}
+        return resume
     if intent.expected and node.is_placeholder and "DRAIN" in node.state:
         # Slurm gives an undrained node no job until it has asked it anew. A registration ends DOWN at once.
         return {"state": ["UNDRAIN"]}
