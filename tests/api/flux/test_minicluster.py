@@ -24,7 +24,7 @@ async def launch(here, name="job", **spec):
     return await here.has(Job, name)
 
 
-async def add_pod(here, job, index, *, joined=False):
+async def add_pod(here, job, index, *, joined=False, **spec):
     name, template = f"{job['metadata']['name']}-{index}-abcde", job["spec"]["template"]
     owner = {"apiVersion": "batch/v1", "kind": "Job", "controller": True}
     metadata = {
@@ -32,7 +32,7 @@ async def add_pod(here, job, index, *, joined=False):
         "annotations": {"batch.kubernetes.io/job-completion-index": str(index)},
         "ownerReferences": [owner | {key: job["metadata"][key] for key in ("name", "uid")}],
     }
-    await here.apply(Pod.manifest(name, metadata, spec=template["spec"]))
+    await here.apply(Pod.manifest(name, metadata, spec=template["spec"] | spec))
     if joined:
         status = {"phase": "Running", "containerStatuses": [{**RUNNING, "state": {"running": {}}}]}
         await here.patch(Pod, name, {"status": status}, "status")
@@ -190,6 +190,20 @@ async def test_no_pod_leaves_while_flux_cannot_be_asked_unless_a_timeout_says_so
     assert (await here.get(Job, "job"))["spec"]["parallelism"] == 2
     await here.patch(MiniCluster, "job", {"spec": {"moorage": {"drainTimeoutSeconds": 0}}})
     await here.has(Job, "job", lambda found: found["spec"]["parallelism"] == 1)
+
+
+async def test_a_pod_that_has_a_node_is_drained_before_its_kubelet_has_reported_it(here):
+    job = await launch(here, size=3)
+    await add_pod(here, job, 0, joined=True)
+    for name in (await add_pod(here, job, 1, nodeName="node1"), await add_pod(here, job, 2)):
+        await here.has(Pod, name, lambda pod: "job-index" in pod["metadata"]["labels"])
+
+    here.kubectl("scale", "minicluster/job", "--replicas=2")
+    await here.has(Job, "job", lambda found: found["spec"]["parallelism"] == 2)
+    here.kubectl("scale", "minicluster/job", "--replicas=1")
+
+    await here.reaches(MiniCluster, "job", "FluxUnreachable", "Draining")
+    assert (await here.get(Job, "job"))["spec"]["parallelism"] == 2
 
 
 async def test_many_clusters_share_a_service_that_has_few_owners(here):

@@ -31,7 +31,7 @@ async def keep_in_bounds(cluster: MiniCluster, launched: MiniCluster, ctx: Conte
 async def follow(cluster: MiniCluster, launched: MiniCluster, pods: JobPods, ctx: Context) -> Condition | None:
     """The condition that this returns is also the record that ranks may be drained, so it is stored first."""
     wanted, recorded = size.allowed(launched.spec, cluster.spec.size), cluster.status.condition(DRAINING)
-    leaving = [pod for pod in pods.pods if index_of(pod) >= wanted and pods.runner(pod).state.running]
+    leaving = [pod for pod in pods.pods if index_of(pod) >= wanted and pods.may_have_jobs(pod)]
     broker, deadline = _broker_to_ask(launched, pods), edits.deadline(launched.spec, cluster.spec)
     await _scale_job(pods, deadline, max(wanted, pods.size) if broker and leaving else wanted, ctx)
     if broker is None or not (leaving or recorded):

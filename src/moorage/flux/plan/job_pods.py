@@ -52,3 +52,9 @@ class JobPods:
 
     def runner(self, pod: Pod) -> ContainerStatus:
         return pod.container(self.job.name)
+
+    def may_have_jobs(self, pod: Pod) -> bool:
+        """A broker can join and get a job before the kubelet reports that its container runs."""
+        state = self.runner(pod).state
+        is_starting = pod.spec.node_name and not (pod.finished or pod.deleting or state.terminated)
+        return bool(state.running or is_starting)
